@@ -1,0 +1,1 @@
+capture_dep = declare_dependency(dependencies: [perfdata_dep])

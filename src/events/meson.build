@@ -1,0 +1,1 @@
+events_dep = declare_dependency(dependencies: [base_dep])

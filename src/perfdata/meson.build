@@ -1,0 +1,1 @@
+perfdata_dep = declare_dependency(dependencies: [events_dep])

@@ -1,0 +1,1 @@
+source_dep = declare_dependency(dependencies: [symbols_dep])

@@ -1,0 +1,1 @@
+test_programs += {'base/base': {'sources': files('test-base.c')}}

@@ -1,0 +1,41 @@
+test_env = environment({
+  'G_DEBUG': 'gc-friendly',
+  'G_TEST_SRCDIR': meson.current_source_dir(),
+  'G_TEST_BUILDDIR': meson.current_build_dir(),
+  'GSETTINGS_BACKEND': 'memory',
+  'DEBUGINFOD_URLS': '',
+  'LC_ALL': 'C.UTF-8',
+})
+
+subdir('support')
+
+# Each folder adds its programs, as 'folder/name': {'sources': files(...)}, with any further
+# 'dependencies' and the targets that it 'depends' on.
+test_programs = {}
+
+subdir('base')
+subdir('events')
+subdir('perfdata')
+subdir('capture')
+subdir('helper')
+subdir('symbols')
+subdir('annotation')
+subdir('store')
+subdir('query')
+subdir('charts')
+subdir('cli')
+subdir('window')
+
+foreach name, program : test_programs
+  test(name,
+    executable('test-' + name.replace('/', '-'), program['sources'],
+      dependencies: [test_support_dep] + program.get('dependencies', []),
+    ),
+    args: ['--tap', '--keep-going'],
+    protocol: 'tap',
+    env: test_env,
+    depends: program.get('depends', []),
+    suite: name.split('/')[0],
+    timeout: 300,
+  )
+endforeach

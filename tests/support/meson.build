@@ -1,0 +1,10 @@
+test_support_deps = [engine_dep, dependency('json-glib-1.0', include_type: 'system')]
+test_support_dep = declare_dependency(
+  include_directories: include_directories('..'),
+  dependencies: test_support_deps,
+  link_with: static_library('test-support',
+    'support.c',
+    include_directories: include_directories('..'),
+    dependencies: test_support_deps,
+  ),
+)
