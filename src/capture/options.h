@@ -1,0 +1,11 @@
+/* The command-line flags that describe a capture, shared by both programs. */
+#pragma once
+
+#include "capture/spec.h"
+
+/* Parsing fills @spec, which must outlive the group. */
+GOptionGroup *hl_capture_options_new (HlCaptureSpec *spec);
+
+/* After parsing: takes what is left of the command line, without the program's name and with or
+ * without a leading "--", as the command. Fails if that leaves nothing to measure. */
+gboolean hl_capture_options_finish (HlCaptureSpec *spec, char *const *arguments, GError **error);
