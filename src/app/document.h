@@ -12,7 +12,8 @@ G_DECLARE_FINAL_TYPE (HlDocument, hl_document, HL, DOCUMENT, GObject)
  *   changed            the query changed or a refresh came: visible views compute again
  *   selection-changed
  *   finished (GError*) the source ended, with NULL or why
- * Properties: running, frozen, interval (seconds), progress, search (text), percent-limit. */
+ * Properties: running, frozen, interval (seconds), progress, search (text), percent-limit,
+ * can-undo. Setting search or percent-limit also emits "changed". */
 
 /* Runs @session on a thread. Nothing is computed or timed while frozen or stopped. */
 HlDocument *hl_document_new (HlSession *session);
@@ -20,11 +21,22 @@ HlDocument *hl_document_new (HlSession *session);
 HlSession *hl_document_get_session (HlDocument *self);
 HlSnapshot *hl_document_get_snapshot (HlDocument *self); /* as of the last refresh */
 
+gboolean hl_document_is_running (HlDocument *self); /* still capturing or loading */
+gboolean hl_document_is_frozen (HlDocument *self);
+const char *hl_document_get_search (HlDocument *self); /* never NULL */
+double hl_document_get_percent_limit (HlDocument *self);
+
+/* Gives up loading; "finished" follows with G_IO_ERROR_CANCELLED. */
+void hl_document_cancel (HlDocument *self);
+
 HlSnapshot *hl_document_get_baseline (HlDocument *self);
 void hl_document_set_baseline (HlDocument *self, HlSnapshot *baseline);
 
 const HlQuery *hl_document_get_query (HlDocument *self);
 void hl_document_set_query (HlDocument *self, const HlQuery *query);
+
+/* Brings back the filters from before the last change to them. */
+void hl_document_undo (HlDocument *self);
 
 typedef struct
 {

@@ -1,0 +1,51 @@
+app_deps = [
+  engine_dep,
+  dependency('libadwaita-1', version: '>= 1.2', include_type: 'system'),
+  dependency('gtksourceview-5', version: '>= 5.6', include_type: 'system'),
+]
+
+app_sources = files(
+  'document.c',
+  'settings.c',
+  'worker.c',
+)
+
+# Paths below ui/. Each becomes the resource /org/hotline/Hotline/PATH; every .css is loaded at
+# start, and icons/scalable/actions/ is in the icon theme.
+app_ui = [
+  'style.css',
+]
+
+subdir('views')
+subdir('annotation')
+subdir('setup')
+subdir('counters')
+
+ui_dir = meson.project_source_root() / 'ui'
+app_resources = gnome.compile_resources('resources',
+  configure_file(
+    input: ui_dir / 'hotline.gresource.xml.in',
+    output: 'hotline.gresource.xml',
+    configuration: {'FILES': '</file><file>'.join(app_ui)},
+  ),
+  source_dir: ui_dir,
+  c_name: 'hl',
+)
+
+# Compiled beside the program, where it is found when run from the build folder.
+schema = files(meson.project_source_root() / 'data' / application_id + '.gschema.xml')
+compiled_schema = custom_target('schema',
+  input: schema,
+  output: 'gschemas.compiled',
+  command: [
+    find_program('glib-compile-schemas'), '--strict', '--targetdir=@OUTDIR@',
+    meson.project_source_root() / 'data',
+  ],
+  build_by_default: true,
+)
+install_data(schema, install_dir: get_option('datadir') / 'glib-2.0' / 'schemas')
+
+app_dep = declare_dependency(
+  dependencies: app_deps,
+  link_whole: static_library('app', app_sources, app_resources, dependencies: app_deps),
+)

@@ -1,0 +1,22 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<schemalist gettext-domain="hotline">
+  <schema id="org.hotline.Hotline" path="/org/hotline/Hotline/">
+    <key name="window-width" type="i">
+      <default>1360</default>
+      <summary>Window width</summary>
+    </key>
+    <key name="window-height" type="i">
+      <default>820</default>
+      <summary>Window height</summary>
+    </key>
+    <key name="window-maximized" type="b">
+      <default>false</default>
+      <summary>Whether the window is maximized</summary>
+    </key>
+    <key name="interval" type="d">
+      <range min="0.1" max="60"/>
+      <default>1</default>
+      <summary>Seconds between refreshes of a live profile</summary>
+    </key>
+  </schema>
+</schemalist>
