@@ -1,0 +1,1 @@
+perfdata_sources += files('encode.c')

@@ -1,0 +1,17 @@
+/* Captures that were neither saved nor discarded, because Hotline was killed or saving failed. */
+#pragma once
+
+#include <gio/gio.h>
+
+typedef struct
+{
+  char *path;       /* for hl_session_new_for_path(); saving that session whole removes it */
+  char *title;      /* printable */
+  GDateTime *ended; /* local time */
+  guint64 size_bytes;
+} HlLeftover;
+
+/* Of HlLeftover, newest first, without those that a running Hotline has open. */
+GPtrArray *hl_leftovers_list (void);
+
+gboolean hl_leftover_discard (const char *path, GError **error);
