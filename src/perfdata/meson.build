@@ -1,1 +1,8 @@
-perfdata_dep = declare_dependency(dependencies: [events_dep])
+perfdata_sources = files()
+subdir('write')
+
+perfdata_deps = [base_dep, events_dep, dependency('libzstd', include_type: 'system')]
+perfdata_dep = declare_dependency(
+  dependencies: perfdata_deps,
+  link_with: static_library('perfdata', perfdata_sources, dependencies: perfdata_deps),
+)

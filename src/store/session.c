@@ -81,9 +81,9 @@ hl_session_unref (HlSession *session)
 static gboolean
 read_source (HlSession *session, GError **error)
 {
-  g_autoptr (HlReader) reader
-      = session->capture != NULL ? hl_reader_new_for_chunks (hl_capture_read, session->capture)
-                                 : hl_reader_new_for_path (session->path, session->stop, error);
+  g_autoptr (HlReader) reader = session->capture != NULL
+                                    ? hl_reader_new_for_chunks (hl_capture_read, session->capture)
+                                    : hl_reader_new_for_path (session->path, session->stop, error);
 
   return reader != NULL && hl_profile_read (session->profile, reader, session->stop, error);
 }
@@ -101,8 +101,8 @@ hl_session_run (HlSession *session, GCancellable *cancellable, GError **error)
   gulong handler = 0;
 
   if (cancellable != NULL)
-    handler
-        = g_cancellable_connect (cancellable, G_CALLBACK (pass_cancellation), session->stop, NULL);
+    handler =
+        g_cancellable_connect (cancellable, G_CALLBACK (pass_cancellation), session->stop, NULL);
   read_source (session, &failure);
   g_cancellable_disconnect (cancellable, handler);
 
