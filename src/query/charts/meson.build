@@ -1,0 +1,1 @@
+query_sources += files('activity.c', 'flame-colors.c', 'flame.c')
