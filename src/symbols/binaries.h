@@ -23,3 +23,14 @@ void hl_binaries_set_kallsyms (HlBinaries *binaries, GBytes *kallsyms);
 /* Rises whenever an answer that a binary gave may have become better (a debug file arrived, a JIT
  * map grew), so that caches of names can start again. */
 guint hl_binaries_get_generation (HlBinaries *binaries);
+
+/* Binaries are never removed, so every id below the count stays valid. */
+guint32 hl_binaries_get_count (HlBinaries *binaries);
+HlBinary *hl_binaries_get (HlBinaries *binaries, guint32 id);
+
+/* What a saved recording must keep of @binary so that its records lead to the same binary and the
+ * same addresses on any machine. The layout is described in README.md. */
+GBytes *hl_binaries_dup_description (HlBinaries *binaries, HlBinary *binary);
+/* Makes the described binary, to which known symbols and sources can then be added. Call it before
+ * any record is applied. Returns NULL for a description that is not valid. */
+HlBinary *hl_binaries_restore (HlBinaries *binaries, GBytes *description);

@@ -59,3 +59,48 @@ gboolean hl_binary_starts_thread (HlBinary *binary, guint64 address);
 void hl_binary_add_known_symbol (HlBinary *binary, const HlSymbol *symbol);
 void hl_binary_add_known_source (HlBinary *binary, guint64 address, const HlSourceFrame *frames,
                                  guint n_frames);
+
+/* ---- The file behind a binary ---- */
+
+typedef enum
+{
+  HL_FILE_FOUND,
+  HL_FILE_MISSING,
+  HL_FILE_CHANGED,    /* its path holds another build, which is not used */
+  HL_FILE_UNREADABLE, /* no permission, or not an ELF file */
+  HL_FILE_NONE,       /* this kind of binary has no file */
+} HlFileState;
+
+typedef struct
+{
+  const char *path; /* where it was opened: the recorded path, a cached copy, below /proc... */
+  guint64 size;
+  gint64 mtime_ns;
+  guint16 machine; /* EM_X86_64... */
+} HlFileInfo;
+
+/* Fills @info, which may be NULL, where the file is found. */
+HlFileState hl_binary_query_file (HlBinary *binary, HlFileInfo *info);
+/* Translated: why the binary has no names or code; NULL where nothing is wrong. */
+char *hl_binary_dup_problem (HlBinary *binary);
+/* The bytes from @start to @end, fewer where the file ends; NULL where there are none. It reads the
+ * file that ran even after that was deleted, so 0 to the file's size makes a faithful copy. */
+GBytes *hl_binary_read (HlBinary *binary, guint64 start, guint64 end);
+
+/* Between the binary's own addresses and those that objdump shows. */
+gboolean hl_binary_address_to_vaddr (HlBinary *binary, guint64 address, guint64 *elf_vaddr);
+gboolean hl_binary_vaddr_to_address (HlBinary *binary, guint64 elf_vaddr, guint64 *address);
+
+/* In hex: the recorded one, else the file's; NULL without. */
+const char *hl_binary_get_build_id (HlBinary *binary);
+/* The name under which a copy is looked for in $XDG_CACHE_HOME/hotline/binaries: the build id, else
+ * the file's identity; NULL where neither is known. A debug file is looked for as KEY.debug. */
+const char *hl_binary_get_cache_key (HlBinary *binary);
+
+/* Whether DWARF is at hand, in the file or apart; cheap, as it loads none of it. */
+gboolean hl_binary_has_debug_info (HlBinary *binary);
+/* The separate debug file in use, or NULL. */
+const char *hl_binary_get_debug_path (HlBinary *binary);
+/* Takes names and lines from the file at @path from now on, and raises the generation. Fails unless
+ * that file has the binary's build id. */
+gboolean hl_binary_set_debug_file (HlBinary *binary, const char *path, GError **error);
