@@ -29,6 +29,18 @@ hl_column_grow (HlColumn *column, gsize item_size)
   g_clear_pointer (&column->storage, g_bytes_unref);
 }
 
+void
+hl_column_pad (HlColumn *column, gsize item_size, guint32 length)
+{
+  if (length <= column->length)
+    return;
+  while (column->capacity < length)
+    hl_column_grow (column, item_size);
+  memset ((char *) column->items + column->length * item_size, 0,
+          (length - column->length) * item_size);
+  column->length = length;
+}
+
 HlColumn
 hl_column_share (HlColumn *column)
 {

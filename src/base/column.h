@@ -15,6 +15,9 @@ typedef struct
 void hl_column_clear (HlColumn *column);
 void hl_column_grow (HlColumn *column, gsize item_size);
 
+/* Appends zeroed items until there are at least @length. */
+void hl_column_pad (HlColumn *column, gsize item_size, guint32 length);
+
 /* A read-only view of the items so far, to be released with hl_column_clear(). */
 HlColumn hl_column_share (HlColumn *column);
 

@@ -1,1 +1,13 @@
-profile_dep = declare_dependency(dependencies: [perfdata_dep, symbols_dep])
+profile_deps = [perfdata_dep, symbols_dep]
+profile_dep = declare_dependency(
+  dependencies: profile_deps,
+  link_with: static_library('profile',
+    'chain.c',
+    'profile.c',
+    'snapshot.c',
+    'stacks.c',
+    'tables.c',
+    'threads.c',
+    dependencies: profile_deps,
+  ),
+)

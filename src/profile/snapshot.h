@@ -74,6 +74,11 @@ gboolean hl_snapshot_event_is_time (const HlSnapshot *snapshot, guint event);
 /* "243 ms" or "1,204", as fits the event. */
 char *hl_snapshot_format_weight (const HlSnapshot *snapshot, guint event, double weight);
 
+/* The first event that has samples, else 0. */
+guint hl_snapshot_find_sampled_event (const HlSnapshot *snapshot);
+
+guint64 hl_event_totals_count_truncated (const HlEventTotals *totals);
+
 #define hl_snapshot_frame(snapshot, id) (&hl_column_at (&(snapshot)->frames, const HlFrame, id))
 #define hl_snapshot_stack(snapshot, id) (&hl_column_at (&(snapshot)->stacks, const HlStack, id))
 #define hl_snapshot_task(snapshot, id) (&hl_column_at (&(snapshot)->tasks, const HlTask, id))

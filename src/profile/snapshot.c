@@ -1,0 +1,64 @@
+#include "profile/snapshot.h"
+
+#include "base/text.h"
+
+HlSnapshot *
+hl_snapshot_ref (HlSnapshot *snapshot)
+{
+  return g_atomic_rc_box_acquire (snapshot);
+}
+
+static void
+clear_snapshot (gpointer data)
+{
+  HlSnapshot *snapshot = data;
+
+  hl_column_clear (&snapshot->frames);
+  hl_column_clear (&snapshot->stacks);
+  hl_column_clear (&snapshot->tasks);
+  hl_column_clear (&snapshot->traces);
+  hl_column_clear (&snapshot->samples);
+  g_free (snapshot->events);
+  g_free (snapshot->totals);
+  hl_binaries_unref (snapshot->binaries);
+}
+
+void
+hl_snapshot_unref (HlSnapshot *snapshot)
+{
+  g_atomic_rc_box_release_full (snapshot, clear_snapshot);
+}
+
+gboolean
+hl_snapshot_event_is_time (const HlSnapshot *snapshot, guint event)
+{
+  if (event >= snapshot->n_events)
+    return FALSE;
+
+  const struct perf_event_attr *attr = &snapshot->events[event].attr;
+  return attr->type == PERF_TYPE_SOFTWARE
+         && (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+char *
+hl_snapshot_format_weight (const HlSnapshot *snapshot, guint event, double weight)
+{
+  return hl_snapshot_event_is_time (snapshot, event) ? hl_text_format_duration (weight)
+                                                     : hl_text_format_count (weight);
+}
+
+guint
+hl_snapshot_find_sampled_event (const HlSnapshot *snapshot)
+{
+  for (guint event = 0; event < snapshot->n_events; event++)
+    if (snapshot->totals[event].n_samples > 0)
+      return event;
+  return 0;
+}
+
+guint64
+hl_event_totals_count_truncated (const HlEventTotals *totals)
+{
+  return totals->n_samples - totals->n_stack_ends[HL_STACK_UNCHECKED]
+         - totals->n_stack_ends[HL_STACK_COMPLETE];
+}
