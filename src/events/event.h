@@ -17,8 +17,9 @@
 typedef struct
 {
   struct perf_event_attr attr;
-  char *pmu;  /* "cpu_core"; NULL where attr.type is one of the fixed ones */
-  char *cpus; /* the only CPUs to open it on, as in "0-3,8"; NULL for all */
+  char *pmu;        /* "cpu_core"; NULL where attr.type is one of the fixed ones */
+  char *cpus;       /* the only CPUs to open it on, as in "0-3,8"; NULL for all */
+  gboolean in_core; /* the PMU is that of a core type */
 } HlEventPart;
 
 typedef enum
@@ -53,6 +54,9 @@ typedef struct
 
   HlEventStack stack;
   guint32 stack_size; /* 0 without a stack-size term */
+
+  double scale; /* a count times this is in @unit */
+  char *unit;   /* "Joules", where sysfs gives one; else NULL */
 
   HlFilter *filter; /* NULL without */
 } HlEvent;

@@ -1,1 +1,22 @@
-events_dep = declare_dependency(dependencies: [base_dep])
+events_deps = [base_dep, dependency('libbpf', version: '>= 1.1', include_type: 'system')]
+events_dep = declare_dependency(
+  dependencies: events_deps,
+  link_with: static_library('events',
+    'cgroup.c',
+    'comparison.c',
+    'event.c',
+    'filter.c',
+    'filter-program.c',
+    'mistake.c',
+    'modifiers.c',
+    'name.c',
+    'pmu.c',
+    'resolve.c',
+    'sources.c',
+    'span.c',
+    'syntax.c',
+    'terms.c',
+    'trace-filter.c',
+    dependencies: events_deps,
+  ),
+)
