@@ -1,1 +1,1 @@
-perfdata_sources += files('encode.c')
+perfdata_sources += files('encode.c', 'tracing.c', 'writer.c')
