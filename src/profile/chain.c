@@ -97,3 +97,16 @@ hl_chain_build (HlChain *chain, const HlRecord *record, const struct perf_event_
   else if (!attr->exclude_callchain_user || (attr->sample_type & PERF_SAMPLE_STACK_USER) != 0)
     chain->end = HL_STACK_COMPLETE; /* a thread with no user side */
 }
+
+void
+hl_chain_keep_user_part (HlChain *chain)
+{
+  HlChainPart user = chain->parts[chain->n_parts - 1];
+
+  if (user.context != PERF_CONTEXT_USER)
+    return;
+  chain->length = user.end - user.begin + 1;
+  memmove (chain->entries, &chain->entries[user.begin - 1], chain->length * sizeof (guint64));
+  chain->parts[0] = (HlChainPart){ PERF_CONTEXT_USER, 1, chain->length };
+  chain->n_parts = 1;
+}

@@ -29,3 +29,6 @@ typedef struct
 
 void hl_chain_build (HlChain *chain, const HlRecord *record, const struct perf_event_attr *attr,
                      HlUnwinder *unwinder, HlSpace *process);
+
+/* Drops the kernel's part where there is a user part. */
+void hl_chain_keep_user_part (HlChain *chain);

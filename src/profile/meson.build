@@ -8,6 +8,7 @@ profile_dep = declare_dependency(
     'stacks.c',
     'tables.c',
     'threads.c',
+    'waits.c',
     dependencies: profile_deps,
   ),
 )

@@ -1,7 +1,9 @@
 #include "profile/profile.h"
 
+#include "perfdata/off-cpu.h"
 #include "profile/stacks.h"
 #include "profile/threads.h"
+#include "profile/waits.h"
 
 #define RECORDS_BETWEEN_CHECKS 4096
 #define PROGRESS_STEPS 10000
@@ -18,6 +20,8 @@ struct HlProfile
   HlThreads *threads;
   HlStacks *stacks;
   HlChain chain;
+  HlWaits *waits; /* NULL without off-CPU time */
+  gboolean events_settled;
 
   HlColumn totals; /* HlEventTotals, by event */
   guint64 start_ns, end_ns;
@@ -41,8 +45,10 @@ publish (HlProfile *profile, const HlReader *reader)
     {
       const HlEventInfo *events = hl_reader_get_events (reader, &snapshot->n_events);
 
-      hl_column_pad (&profile->totals, sizeof (HlEventTotals), snapshot->n_events);
       snapshot->events = g_memdup2 (events, snapshot->n_events * sizeof (HlEventInfo));
+      if (profile->waits != NULL)
+        hl_waits_describe (profile->waits, snapshot);
+      hl_column_pad (&profile->totals, sizeof (HlEventTotals), snapshot->n_events);
       snapshot->totals =
           g_memdup2 (profile->totals.items, snapshot->n_events * sizeof (HlEventTotals));
       snapshot->info = *hl_reader_get_info (reader);
@@ -84,6 +90,7 @@ hl_profile_new (HlBinaries *binaries)
 void
 hl_profile_free (HlProfile *profile)
 {
+  g_clear_pointer (&profile->waits, hl_waits_free);
   hl_stacks_free (profile->stacks);
   hl_threads_free (profile->threads);
   hl_tables_clear (&profile->tables);
@@ -118,8 +125,13 @@ keep_within_budget (HlProfile *profile)
       || samples->length < 2)
     return;
 
-  profile->n_forgotten += samples->length / 2;
-  hl_tables_forget (&profile->tables, samples->length / 2);
+  guint32 n_samples = samples->length / 2;
+  if (profile->waits != NULL)
+    hl_waits_prepare_to_forget (profile->waits);
+  profile->n_forgotten += n_samples;
+  hl_tables_forget (&profile->tables, n_samples);
+  if (profile->waits != NULL)
+    hl_waits_forget (profile->waits, n_samples);
   hl_threads_forget (profile->threads);
   hl_stacks_forget (profile->stacks);
 
@@ -145,9 +157,35 @@ append_sample (HlProfile *profile, HlTrace trace, HlStackEnd end, guint64 time_n
 }
 
 static void
+append_span (gpointer data, HlTrace trace, HlStackEnd end, guint64 time_ns, guint64 period)
+{
+  HlProfile *profile = data;
+
+  append_sample (profile, trace, end, time_ns, period);
+  profile->start_ns = MIN (profile->start_ns, time_ns - MIN (period, time_ns));
+}
+
+/* A stream has named all its events by the time of their first records. */
+static void
+look_for_waits (HlProfile *profile, const HlRecord *record, const HlReader *reader)
+{
+  guint n_events;
+  const HlEventInfo *events = hl_reader_get_events (reader, &n_events);
+
+  profile->waits = hl_waits_new (events, n_events, &profile->tables, profile->threads,
+                                 profile->spaces, append_span, profile);
+  profile->events_settled =
+      profile->waits != NULL || record->type == PERF_RECORD_SAMPLE || hl_record_is_switch (record);
+}
+
+static void
 tap_unwound (HlProfile *profile, const HlRecord *record)
 {
   HlRecord unwound = *record;
+
+  if (profile->chain.parts[0].context == PERF_CONTEXT_USER)
+    unwound.misc = (record->misc & ~PERF_RECORD_MISC_CPUMODE_MASK) | PERF_RECORD_MISC_USER;
+  unwound.sample.ip = profile->chain.entries[1];
 
   unwound.sample.callchain = profile->chain.entries;
   unwound.sample.callchain_length = profile->chain.length;
@@ -167,11 +205,18 @@ add_sample (HlProfile *profile, const HlRecord *record, const HlReader *reader)
     .cpu = (gint16) CLAMP (record->cpu, -1, G_MAXINT16),
     .event = (guint16) record->event,
   };
+  gboolean begins_wait =
+      profile->waits != NULL && hl_waits_owns_event (profile->waits, record->event);
 
   hl_chain_build (&profile->chain, record, &event->attr, profile->unwinder, process);
+  if (begins_wait) /* or the scheduler would be where all of them wait */
+    hl_chain_keep_user_part (&profile->chain);
   trace.stack =
       hl_stacks_intern (profile->stacks, &profile->chain, process, trace.task, record->time_ns);
-  append_sample (profile, trace, profile->chain.end, record->time_ns, record->sample.period);
+  if (!begins_wait)
+    append_sample (profile, trace, profile->chain.end, record->time_ns, record->sample.period);
+  if (profile->waits != NULL)
+    hl_waits_add_sample (profile->waits, record, trace, profile->chain.end);
   if (profile->tap != NULL)
     tap_unwound (profile, record);
 }
@@ -180,9 +225,15 @@ static void
 add_other (HlProfile *profile, const HlRecord *record, const HlReader *reader)
 {
   if (record->type == HL_RECORD_CAUGHT_UP)
-    publish (profile, reader);
+    {
+      if (profile->waits != NULL)
+        hl_waits_catch_up (profile->waits, FALSE);
+      publish (profile, reader);
+    }
   else
     {
+      if (profile->waits != NULL)
+        hl_waits_apply (profile->waits, record);
       hl_spaces_apply (profile->spaces, record);
       hl_threads_apply (profile->threads, record);
     }
@@ -198,6 +249,8 @@ hl_profile_read (HlProfile *profile, HlReader *reader, GCancellable *cancellable
 
   for (guint64 n = 1; (record = hl_reader_next (reader, cancellable, &failure)) != NULL; n++)
     {
+      if (!profile->events_settled)
+        look_for_waits (profile, record, reader);
       if (record->type == PERF_RECORD_SAMPLE)
         add_sample (profile, record, reader);
       else
@@ -210,6 +263,8 @@ hl_profile_read (HlProfile *profile, HlReader *reader, GCancellable *cancellable
           keep_within_budget (profile);
         }
     }
+  if (profile->waits != NULL)
+    hl_waits_catch_up (profile->waits, TRUE);
   g_atomic_int_set (&profile->progress, PROGRESS_STEPS);
   publish (profile, reader);
 

@@ -29,15 +29,33 @@ hl_snapshot_unref (HlSnapshot *snapshot)
   g_atomic_rc_box_release_full (snapshot, clear_snapshot);
 }
 
+double
+hl_snapshot_get_share_in_range (const HlSnapshot *snapshot, const HlSample *sample, guint64 from_ns,
+                                guint64 to_ns)
+{
+  if (sample->period == 0
+      || !hl_snapshot_event_has_spans (snapshot,
+                                       hl_snapshot_trace (snapshot, sample->trace)->event))
+    return sample->time_ns >= from_ns && sample->time_ns < to_ns;
+
+  guint64 start_ns = MAX (hl_span_get_start_ns (sample), from_ns);
+  guint64 end_ns = MIN (sample->time_ns, to_ns);
+  return end_ns > start_ns ? (double) (end_ns - start_ns) / (double) sample->period : 0;
+}
+
+gboolean
+hl_attr_is_clock (const struct perf_event_attr *attr)
+{
+  return attr->type == PERF_TYPE_SOFTWARE
+         && (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
 gboolean
 hl_snapshot_event_is_time (const HlSnapshot *snapshot, guint event)
 {
-  if (event >= snapshot->n_events)
-    return FALSE;
-
-  const struct perf_event_attr *attr = &snapshot->events[event].attr;
-  return attr->type == PERF_TYPE_SOFTWARE
-         && (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
+  return event < snapshot->n_events
+         && (hl_attr_is_clock (&snapshot->events[event].attr)
+             || hl_snapshot_event_has_spans (snapshot, event));
 }
 
 char *

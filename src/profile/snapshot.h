@@ -48,6 +48,14 @@ typedef struct
   guint64 n_stack_ends[HL_N_STACK_ENDS];
 } HlEventTotals;
 
+/* The events that a recording with off-CPU time gains. Their periods are nanoseconds, and each of
+ * their samples is a span: it covers its period, up to its time. */
+typedef struct
+{
+  gboolean recorded;
+  guint blocked, preempted, wall_clock;
+} HlWaitEvents;
+
 typedef struct
 {
   HlBinaries *binaries;
@@ -55,6 +63,7 @@ typedef struct
   guint n_events;
   HlEventInfo *events;
   HlEventTotals *totals; /* of all that was recorded, forgotten samples included */
+  HlWaitEvents waits;
 
   HlColumn frames, stacks, tasks, traces;
   HlColumn samples;         /* in order of arrival, which is nearly the order of time */
@@ -67,6 +76,21 @@ HlSnapshot *hl_snapshot_ref (HlSnapshot *snapshot);
 void hl_snapshot_unref (HlSnapshot *snapshot);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlSnapshot, hl_snapshot_unref)
+
+static inline gboolean
+hl_snapshot_event_has_spans (const HlSnapshot *snapshot, guint event)
+{
+  const HlWaitEvents *waits = &snapshot->waits;
+
+  return waits->recorded
+         && (event == waits->blocked || event == waits->preempted || event == waits->wall_clock);
+}
+
+/* How much of @sample lies in a range whose end is excluded: 0 or 1, unless it is a span. */
+double hl_snapshot_get_share_in_range (const HlSnapshot *snapshot, const HlSample *sample,
+                                       guint64 from_ns, guint64 to_ns);
+
+gboolean hl_attr_is_clock (const struct perf_event_attr *attr);
 
 /* Whether the event's periods are nanoseconds. */
 gboolean hl_snapshot_event_is_time (const HlSnapshot *snapshot, guint event);
@@ -84,6 +108,12 @@ guint64 hl_event_totals_count_truncated (const HlEventTotals *totals);
 #define hl_snapshot_task(snapshot, id) (&hl_column_at (&(snapshot)->tasks, const HlTask, id))
 #define hl_snapshot_trace(snapshot, id) (&hl_column_at (&(snapshot)->traces, const HlTrace, id))
 #define hl_snapshot_sample(snapshot, i) (&hl_column_at (&(snapshot)->samples, const HlSample, i))
+
+static inline guint64
+hl_span_get_start_ns (const HlSample *span)
+{
+  return span->time_ns - MIN (span->period, span->time_ns);
+}
 
 static inline gboolean
 hl_stack_is_root (guint32 stack)

@@ -70,7 +70,8 @@ write_bytes (HlWriter *writer, gconstpointer bytes, gsize size, GError **error)
 {
   for (gsize done = 0; done < size;)
     {
-      gssize n_written = pwrite (writer->fd, (const char *) bytes + done, size - done, writer->offset);
+      gssize n_written =
+          pwrite (writer->fd, (const char *) bytes + done, size - done, writer->offset);
 
       if (n_written < 0)
         return hl_set_error_from_errno (error);
