@@ -1,0 +1,119 @@
+#include "app/views/views.h"
+
+#include "app/views/actions.h"
+#include "app/views/flame-view.h"
+#include "app/views/table-view.h"
+
+#include <glib/gi18n.h>
+
+/* Their text is read from the source files, so only the hottest are listed. */
+#define MAX_LINES 500
+
+#define FUNCTION_KEYS (HL_KEY_DSO | HL_KEY_SYMBOL)
+
+/* In the order in which they nest. */
+static const struct
+{
+  const char *action;
+  HlKeys key;
+} groupings[HL_MAX_GROUP_LEVELS] = {
+  { "group-process", HL_KEY_PID },
+  { "group-thread", HL_KEY_TID },
+  { "group-cpu", HL_KEY_CPU },
+  { "group-module", HL_KEY_DSO },
+};
+
+static void
+apply_groups (HlTableView *table)
+{
+  HlKeys groups[HL_MAX_GROUP_LEVELS] = { 0 };
+  guint n_groups = 0;
+
+  for (guint i = 0; i < G_N_ELEMENTS (groupings); i++)
+    if (hl_view_actions_is_on (hl_table_view_get_document (table), groupings[i].action))
+      groups[n_groups++] = groupings[i].key;
+  hl_table_view_set_groups (table, groups);
+}
+
+static void
+apply_folding (HlTableView *table)
+{
+  hl_table_view_set_fold_recursion (
+      table, hl_view_actions_is_on (hl_table_view_get_document (table), "fold-recursion"));
+}
+
+static void
+pop_up_groups (GtkMenuButton *button)
+{
+  if (gtk_widget_get_mapped (GTK_WIDGET (button)))
+    gtk_menu_button_popup (button);
+}
+
+/* A third of the page, until the user drags the handle. */
+static void
+place_handle (GtkPaned *paned)
+{
+  int height;
+
+  g_object_get (paned, "max-position", &height, NULL);
+  if (height > 0 && height < G_MAXINT)
+    {
+      g_signal_handlers_disconnect_by_func (paned, place_handle, NULL);
+      gtk_paned_set_position (paned, gtk_widget_get_height (GTK_WIDGET (paned)) * 7 / 10);
+    }
+}
+
+static GtkWidget *
+add_table (GtkBuilder *builder, const char *slot, HlDocument *document, const char *name,
+           HlTableSpec spec)
+{
+  GtkWidget *table = hl_table_view_new (document, name, &spec);
+
+  adw_bin_set_child (ADW_BIN (gtk_builder_get_object (builder, slot)), table);
+  return table;
+}
+
+static void
+fill_functions_page (GtkBuilder *builder, HlDocument *document)
+{
+  GtkWidget *table = add_table (builder, "functions", document, _("Functions"),
+                                (HlTableSpec){ HL_TABLE_FLAT, FUNCTION_KEYS });
+
+  add_table (builder, "callers", document, _("Callers"),
+             (HlTableSpec){ HL_TABLE_CALLERS, FUNCTION_KEYS, .order = HL_ORDER_TOTAL });
+  add_table (builder, "callees", document, _("Callees"),
+             (HlTableSpec){ HL_TABLE_CALLEES, FUNCTION_KEYS, .order = HL_ORDER_TOTAL });
+
+  for (guint i = 0; i < G_N_ELEMENTS (groupings); i++)
+    hl_view_actions_watch (document, groupings[i].action, G_CALLBACK (apply_groups), table);
+  hl_view_actions_watch (document, "choose-groups", G_CALLBACK (pop_up_groups),
+                         gtk_builder_get_object (builder, "group_button"));
+  g_signal_connect (gtk_builder_get_object (builder, "paned"), "notify::max-position",
+                    G_CALLBACK (place_handle), NULL);
+}
+
+static void
+show_page (AdwViewStack *stack, GVariant *name)
+{
+  adw_view_stack_set_visible_child_name (stack, g_variant_get_string (name, NULL));
+}
+
+GtkWidget *
+hl_views_new (HlDocument *document)
+{
+  g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource ("/org/hotline/Hotline/views.ui");
+  GObject *stack = g_object_ref (gtk_builder_get_object (builder, "stack"));
+  GtkWidget *tree = add_table (builder, "tree", document, _("Tree"),
+                               (HlTableSpec){ HL_TABLE_TREE, FUNCTION_KEYS, .order = HL_ORDER_TOTAL });
+
+  fill_functions_page (builder, document);
+  add_table (builder, "lines", document, _("Lines"),
+             (HlTableSpec){ HL_TABLE_FLAT, HL_KEY_SRCLINE, .max_rows = MAX_LINES });
+  adw_bin_set_child (ADW_BIN (gtk_builder_get_object (builder, "flame")),
+                     hl_flame_view_new (document));
+  hl_view_actions_watch (document, "fold-recursion", G_CALLBACK (apply_folding), tree);
+  hl_view_actions_watch (document, "page", G_CALLBACK (show_page), stack);
+
+  g_object_force_floating (stack);
+  return GTK_WIDGET (stack);
+}
