@@ -300,6 +300,8 @@ static const GActionEntry entries[] = {
   { "group-module", .state = "false" },
   { "relatives", .state = "true" },
   { "fold-recursion", .state = "false" },
+  { "more-lanes", .state = "false" },
+  { "focus-timeline" },
 };
 
 static const struct
@@ -322,6 +324,7 @@ static const struct
   { "g", "view.choose-groups" },
   { "c", "view.relatives" },
   { "r", "view.fold-recursion" },
+  { "<Shift>t", "view.focus-timeline" },
   { "<Alt>1", "view.page", "functions" },
   { "<Alt>2", "view.page", "tree" },
   { "<Alt>3", "view.page", "flame" },

@@ -35,14 +35,19 @@ unparent_later (GtkWidget *popover)
 }
 
 void
-hl_menu_pop_up (GtkWidget *parent, GMenu *menu, double x, double y)
+hl_menu_pop_up (GtkWidget *parent, GtkWidget *origin, double x, double y, GMenu *menu)
 {
+  graphene_point_t point;
+
+  if (!gtk_widget_compute_point (origin, parent, &GRAPHENE_POINT_INIT ((float) x, (float) y), &point))
+    return;
+
   GtkWidget *popover = gtk_popover_menu_new_from_model (G_MENU_MODEL (menu));
 
   gtk_widget_set_parent (popover, parent);
   gtk_widget_set_halign (popover, GTK_ALIGN_START);
   gtk_popover_set_has_arrow (GTK_POPOVER (popover), FALSE);
-  gtk_popover_set_pointing_to (GTK_POPOVER (popover), &(GdkRectangle){ (int) x, (int) y, 1, 1 });
+  gtk_popover_set_pointing_to (GTK_POPOVER (popover), &(GdkRectangle){ (int) point.x, (int) point.y, 1, 1 });
   g_signal_connect (popover, "closed", G_CALLBACK (unparent_later), NULL);
   gtk_popover_popup (GTK_POPOVER (popover));
 }
@@ -52,10 +57,24 @@ typedef struct
   GMenu *keep, *hide;
 } Sections;
 
+char *
+hl_menu_dup_filter_value (const HlPlace *place, HlViewFilterKind kind)
+{
+  if (kind == HL_VIEW_FILTER_PID || kind == HL_VIEW_FILTER_TID)
+    return g_strdup_printf ("%d", kind == HL_VIEW_FILTER_PID ? place->pid : place->tid);
+  if (kind == HL_VIEW_FILTER_SYMBOL)
+    return g_strdup (hl_function_get_name (place->function, HL_NAME_PLAIN));
+  if (kind == HL_VIEW_FILTER_DSO)
+    return g_strdup (place->dso != NULL ? place->dso : hl_binary_get_name (place->function->binary));
+  return g_strdup (place->comm);
+}
+
 static void
-offer (Sections sections, HlViewFilterKind kind, const char *value, const char *keep_label,
+offer (Sections sections, const HlPlace *place, HlViewFilterKind kind, const char *keep_label,
        const char *hide_label)
 {
+  g_autofree char *value = hl_menu_dup_filter_value (place, kind);
+
   hl_menu_append_filter (sections.keep, keep_label, kind, value, FALSE);
   hl_menu_append_filter (sections.hide, hide_label, kind, value, TRUE);
 }
@@ -63,35 +82,26 @@ offer (Sections sections, HlViewFilterKind kind, const char *value, const char *
 static void
 offer_place (Sections sections, const HlPlace *place)
 {
-  g_autofree char *pid = g_strdup_printf ("%d", place->pid);
-  g_autofree char *tid = g_strdup_printf ("%d", place->tid);
-  const HlFunction *function = place->function;
+  gboolean is_code = place->function != NULL && place->function->binary != NULL;
 
-  if (function != NULL && function->binary != NULL)
-    {
-      /* Filters test the sampled instruction, whose symbol is never an inlined function. */
-      if (!function->inlined)
-        offer (sections, HL_VIEW_FILTER_SYMBOL, hl_function_get_name (function, HL_NAME_PLAIN),
-               _("Only This Function"), _("Hide This Function"));
-      offer (sections, HL_VIEW_FILTER_DSO, hl_binary_get_name (function->binary),
-             _("Only This Module"), _("Hide This Module"));
-    }
-  else if (function == NULL && place->keys & HL_KEY_DSO)
-    offer (sections, HL_VIEW_FILTER_DSO, place->dso, _("Only This Module"), _("Hide This Module"));
+  /* Filters test the sampled instruction, whose symbol is never an inlined function. */
+  if (is_code && !place->function->inlined)
+    offer (sections, place, HL_VIEW_FILTER_SYMBOL, _("Only This Function"), _("Hide This Function"));
+  if (is_code || (place->function == NULL && place->keys & HL_KEY_DSO))
+    offer (sections, place, HL_VIEW_FILTER_DSO, _("Only This Module"), _("Hide This Module"));
 
   if (place->keys & HL_KEY_TID)
-    offer (sections, HL_VIEW_FILTER_TID, tid, _("Only This Thread"), _("Hide This Thread"));
-  else if (function != NULL)
+    offer (sections, place, HL_VIEW_FILTER_TID, _("Only This Thread"), _("Hide This Thread"));
+  else if (is_code)
     g_menu_append (sections.keep, _("Only Its Busiest Thread"), "view.zoom-thread");
   if (place->keys & HL_KEY_PID)
-    offer (sections, HL_VIEW_FILTER_PID, pid, _("Only This Process"), _("Hide This Process"));
+    offer (sections, place, HL_VIEW_FILTER_PID, _("Only This Process"), _("Hide This Process"));
   if (place->comm != NULL)
-    offer (sections, HL_VIEW_FILTER_COMM, place->comm, _("Only This Command"),
-           _("Hide This Command"));
+    offer (sections, place, HL_VIEW_FILTER_COMM, _("Only This Command"), _("Hide This Command"));
 }
 
 void
-hl_menu_pop_up_for_place (GtkWidget *parent, const HlPlace *place, GMenu *more, double x, double y)
+hl_menu_pop_up_for_place (GtkWidget *parent, GtkWidget *origin, double x, double y, const HlPlace *place, GMenu *more)
 {
   g_autoptr (GMenu) menu = g_menu_new ();
   g_autoptr (GMenu) keep = g_menu_new ();
@@ -102,5 +112,5 @@ hl_menu_pop_up_for_place (GtkWidget *parent, const HlPlace *place, GMenu *more, 
   g_menu_append_section (menu, NULL, G_MENU_MODEL (keep));
   g_menu_append_section (menu, NULL, G_MENU_MODEL (hide));
   g_menu_append_section (menu, NULL, G_MENU_MODEL (more));
-  hl_menu_pop_up (parent, menu, x, y);
+  hl_menu_pop_up (parent, origin, x, y, menu);
 }

@@ -9,10 +9,12 @@
 void hl_menu_append_filter (GMenu *menu, const char *label, HlViewFilterKind kind,
                             const char *value, gboolean exclude);
 
-/* Shows @menu at a point of @parent, which must have a layout manager and unparent all its children
- * when disposed, as a GtkBox does. */
-void hl_menu_pop_up (GtkWidget *parent, GMenu *menu, double x, double y);
+/* What a filter of that kind holds to match @place, which must have what the kind tests. */
+char *hl_menu_dup_filter_value (const HlPlace *place, HlViewFilterKind kind);
+
+/* Shows @menu at a point of @origin. Its @parent must have a layout manager and unparent all its
+ * children when disposed, as a GtkBox does. */
+void hl_menu_pop_up (GtkWidget *parent, GtkWidget *origin, double x, double y, GMenu *menu);
 
 /* The same for the filters that @place offers (it may be NULL), followed by @more. */
-void hl_menu_pop_up_for_place (GtkWidget *parent, const HlPlace *place, GMenu *more, double x,
-                               double y);
+void hl_menu_pop_up_for_place (GtkWidget *parent, GtkWidget *origin, double x, double y, const HlPlace *place, GMenu *more);

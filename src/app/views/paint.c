@@ -22,6 +22,12 @@ hl_paint_get_dim_color (GtkWidget *widget)
   return hl_paint_get_color (widget, NULL, high_contrast ? 0.9f : 0.66f);
 }
 
+gboolean
+hl_paint_is_dark (void)
+{
+  return adw_style_manager_get_dark (adw_style_manager_get_default ());
+}
+
 graphene_size_t
 hl_paint_get_font_size (GtkWidget *widget)
 {

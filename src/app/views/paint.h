@@ -9,6 +9,8 @@ GdkRGBA hl_paint_get_color (GtkWidget *widget, const char *name, float alpha);
 /* For what matters less. It stays strong under high contrast. */
 GdkRGBA hl_paint_get_dim_color (GtkWidget *widget);
 
+gboolean hl_paint_is_dark (void);
+
 /* The width of a digit and the height of a line, in pixels. */
 graphene_size_t hl_paint_get_font_size (GtkWidget *widget);
 

@@ -1,6 +1,7 @@
 #include "app/views/table-job.h"
 
 #include "app/views/pacer.h"
+#include "source/source.h"
 
 HlSheet *
 hl_sheet_dup (const HlSheet *sheet)
@@ -34,6 +35,21 @@ hl_sheet_free (HlSheet *sheet)
   g_free (sheet);
 }
 
+static GPtrArray *
+read_sources (const HlTable *table)
+{
+  GPtrArray *sources = g_ptr_array_new_full (table->n_rows, g_free);
+
+  for (guint i = 0; i < table->n_rows; i++)
+    {
+      const HlPlace *place = table->rows[i].place;
+      char *text = place->file != NULL ? hl_source_dup_line (place->function->binary, place->file, place->line) : NULL;
+
+      g_ptr_array_add (sources, text != NULL ? g_strdelimit (g_strstrip (text), "\t", ' ') : NULL);
+    }
+  return sources;
+}
+
 static gpointer
 compute_table (HlAnalysis *analysis, gpointer request)
 {
@@ -41,8 +57,11 @@ compute_table (HlAnalysis *analysis, gpointer request)
   gboolean needs_function
       = sheet->spec.kind == HL_TABLE_CALLERS || sheet->spec.kind == HL_TABLE_CALLEES;
 
-  if (!needs_function || sheet->spec.function != NULL)
-    sheet->table = hl_table_new (analysis, &sheet->spec);
+  if (needs_function && sheet->spec.function == NULL)
+    return sheet;
+  sheet->table = hl_table_new (analysis, &sheet->spec);
+  if (sheet->spec.keys & HL_KEY_SRCLINE)
+    sheet->sources = read_sources (sheet->table);
   return sheet;
 }
 

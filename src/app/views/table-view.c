@@ -241,14 +241,11 @@ on_menu (HlTableView *self, guint position, double x, double y)
 {
   g_autoptr (GMenu) copying = g_menu_new ();
   const HlPlace *place = self->sheet.table->rows[position].place;
-  graphene_point_t point;
-
+  
   g_menu_append (copying, _("Copy _Name"), "table.copy-name");
   g_menu_append (copying, _("_Copy Row"), "table.copy-row");
   g_menu_append (copying, _("Copy _All Rows"), "table.copy-all");
-  if (gtk_widget_compute_point (GTK_WIDGET (self->list), GTK_WIDGET (self),
-                                &GRAPHENE_POINT_INIT ((float) x, (float) y), &point))
-    hl_menu_pop_up_for_place (GTK_WIDGET (self), place, copying, point.x, point.y);
+  hl_menu_pop_up_for_place (GTK_WIDGET (self), GTK_WIDGET (self->list), x, y, place, copying);
 }
 
 static void
@@ -314,10 +311,9 @@ zoom_to_group (GtkWidget *widget, GVariant *arguments, gpointer data)
   if (row == NULL || row->place->function != NULL || !(row->place->keys & key))
     return FALSE;
 
-  g_autofree char *tid = g_strdup_printf ("%d", row->place->tid);
-  return gtk_widget_activate_action (widget, "view.toggle-filter", "(usb)",
-                                     key == HL_KEY_TID ? HL_VIEW_FILTER_TID : HL_VIEW_FILTER_DSO,
-                                     key == HL_KEY_TID ? tid : row->place->dso, FALSE);
+  HlViewFilterKind kind = key == HL_KEY_TID ? HL_VIEW_FILTER_TID : HL_VIEW_FILTER_DSO;
+  g_autofree char *value = hl_menu_dup_filter_value (row->place, kind);
+  return gtk_widget_activate_action (widget, "view.toggle-filter", "(usb)", kind, value, FALSE);
 }
 
 HlDocument *

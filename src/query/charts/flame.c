@@ -151,6 +151,19 @@ compare_names (gconstpointer a, gconstpointer b, gpointer tree)
   return order != 0 ? order : (first > second) - (first < second);
 }
 
+static gboolean
+reaches_limit (const Builder *builder, guint32 node)
+{
+  const HlTree *tree = builder->tree;
+
+  for (HlSide side = 0; side < HL_N_SIDES; side++)
+    if (tree->costs[side] != NULL
+        && hl_analysis_get_percent (tree->analysis, side, tree->costs[side][node].total.period)
+               >= builder->spec->percent_limit)
+      return TRUE;
+  return FALSE;
+}
+
 /* In order of name, so that boxes keep their neighbours while their weights change. */
 static void
 add_children (Builder *builder, guint parent, double whole)
@@ -163,7 +176,7 @@ add_children (Builder *builder, guint parent, double whole)
       builder->tree, g_array_index (builder->nodes, guint32, parent), &n_children);
 
   for (guint i = 0; i < n_children; i++)
-    if (get_extent (builder->tree, children[i]) / whole >= builder->spec->min_width)
+    if (get_extent (builder->tree, children[i]) / whole >= builder->spec->min_width && reaches_limit (builder, children[i]))
       g_array_append_val (wide, children[i]);
   g_array_sort_with_data (wide, compare_names, builder->tree);
 
