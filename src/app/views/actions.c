@@ -3,8 +3,8 @@
 #include "app/views/views.h"
 #include "query/table.h"
 
-G_DEFINE_QUARK (hl-view-actions, actions)
-G_DEFINE_QUARK (hl-view-keys, keys)
+#define ACTIONS_KEY "hl-view-actions"
+#define KEYS_KEY "hl-view-keys"
 
 static const char *const history_names[] = {
   [HL_HISTORY_ALL] = "all",
@@ -81,7 +81,8 @@ change_inline (GSimpleAction *action, GVariant *state, gpointer document)
 static void
 change_property (GSimpleAction *action, GVariant *state, gpointer document)
 {
-  g_object_set (document, g_action_get_name (G_ACTION (action)), g_variant_get_double (state), NULL);
+  g_object_set (document, g_action_get_name (G_ACTION (action)), g_variant_get_double (state),
+                NULL);
 }
 
 static void
@@ -354,8 +355,8 @@ static void
 mirror_document (HlDocument *document)
 {
   const HlQuery *query = hl_document_get_query (document);
-  gboolean live = hl_document_is_running (document)
-                  && hl_session_is_live (hl_document_get_session (document));
+  gboolean live =
+      hl_document_is_running (document) && hl_session_is_live (hl_document_get_session (document));
   gboolean can_undo;
   double interval_s;
 
@@ -384,14 +385,14 @@ mirror_document (HlDocument *document)
 GActionGroup *
 hl_view_actions_get (HlDocument *document)
 {
-  GSimpleActionGroup *group = g_object_get_qdata (G_OBJECT (document), actions_quark ());
+  GSimpleActionGroup *group = g_object_get_data (G_OBJECT (document), ACTIONS_KEY);
 
   if (group == NULL)
     {
       group = g_simple_action_group_new ();
       g_action_map_add_action_entries (G_ACTION_MAP (group), entries, G_N_ELEMENTS (entries),
                                        document);
-      g_object_set_qdata_full (G_OBJECT (document), actions_quark (), group, g_object_unref);
+      g_object_set_data_full (G_OBJECT (document), ACTIONS_KEY, group, g_object_unref);
       g_signal_connect (document, "changed", G_CALLBACK (mirror_document), NULL);
       g_signal_connect (document, "notify", G_CALLBACK (mirror_document), NULL);
       mirror_document (document);
@@ -425,9 +426,9 @@ create_keys (void)
 
   for (guint i = 0; i < G_N_ELEMENTS (shortcuts); i++)
     {
-      GtkShortcut *shortcut
-          = gtk_shortcut_new (gtk_shortcut_trigger_parse_string (shortcuts[i].trigger),
-                              gtk_named_action_new (shortcuts[i].action));
+      GtkShortcut *shortcut =
+          gtk_shortcut_new (gtk_shortcut_trigger_parse_string (shortcuts[i].trigger),
+                            gtk_named_action_new (shortcuts[i].action));
 
       if (shortcuts[i].target != NULL)
         gtk_shortcut_set_arguments (shortcut, g_variant_new_string (shortcuts[i].target));
@@ -439,18 +440,18 @@ create_keys (void)
 void
 hl_view_actions_attach (GtkWidget *window, HlDocument *document)
 {
-  if (g_object_get_qdata (G_OBJECT (window), keys_quark ()) == NULL)
+  if (g_object_get_data (G_OBJECT (window), KEYS_KEY) == NULL)
     {
       GtkEventController *keys = create_keys ();
 
-      g_object_set_qdata (G_OBJECT (window), keys_quark (), keys);
+      g_object_set_data (G_OBJECT (window), KEYS_KEY, keys);
       gtk_widget_add_controller (window, keys);
     }
 
   /* The actions point at the document, which must last while the window has them. */
   gtk_widget_insert_action_group (window, "view",
                                   document != NULL ? hl_view_actions_get (document) : NULL);
-  g_object_set_qdata_full (G_OBJECT (window), actions_quark (),
-                           document != NULL ? g_object_ref (document) : NULL,
-                           document != NULL ? g_object_unref : NULL);
+  g_object_set_data_full (G_OBJECT (window), ACTIONS_KEY,
+                          document != NULL ? g_object_ref (document) : NULL,
+                          document != NULL ? g_object_unref : NULL);
 }

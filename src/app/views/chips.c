@@ -12,7 +12,8 @@ struct _HlChips
 
   HlDocument *document;
   GtkScrolledWindow *scroller;
-  GBytes *shown; /* what the chips stand for; rebuilding them at each refresh would lose the focus */
+  GBytes
+      *shown; /* what the chips stand for; rebuilding them at each refresh would lose the focus */
 };
 
 G_DEFINE_FINAL_TYPE (HlChips, hl_chips, ADW_TYPE_BIN)
@@ -49,14 +50,14 @@ describe_filter (const HlSnapshot *snapshot, const HlViewFilter *filter)
       task = name_task (snapshot, filter);
       return g_strdup_printf (filter->exclude ? _("Not thread: %s") : _("Thread: %s"), task);
     case HL_VIEW_FILTER_COMM:
-      return g_strdup_printf (filter->exclude ? _("Not command: %s") : _("Command: %s"),
-                              filter->value);
+      return g_strdup_printf (filter->exclude ? _("Not command: %s")
+                                              : _("Command: %s"), filter->value);
     case HL_VIEW_FILTER_DSO:
-      return g_strdup_printf (filter->exclude ? _("Not module: %s") : _("Module: %s"),
-                              filter->value);
+      return g_strdup_printf (filter->exclude ? _("Not module: %s")
+                                              : _("Module: %s"), filter->value);
     case HL_VIEW_FILTER_SYMBOL:
-      return g_strdup_printf (filter->exclude ? _("Not function: %s") : _("Function: %s"),
-                              filter->value);
+      return g_strdup_printf (filter->exclude ? _("Not function: %s")
+                                              : _("Function: %s"), filter->value);
     default:
       return g_strdup (filter->exclude ? _("Kernel hidden") : _("User space hidden"));
     }
@@ -72,8 +73,9 @@ add_chip (GtkBox *row, const char *text)
   gtk_box_append (content,
                   g_object_new (GTK_TYPE_LABEL, "label", text, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
                                 "max-width-chars", MAX_CHIP_CHARS, NULL));
-  gtk_box_append (content, g_object_new (GTK_TYPE_IMAGE, "icon-name", "window-close-symbolic",
-                                         "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL));
+  gtk_box_append (content,
+                  g_object_new (GTK_TYPE_IMAGE, "icon-name", "window-close-symbolic",
+                                "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL));
   gtk_widget_add_css_class (chip, "chip");
   gtk_accessible_update_property (GTK_ACCESSIBLE (chip), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
   gtk_box_append (row, chip);
@@ -106,8 +108,8 @@ create_row (const HlQuery *query, const HlSnapshot *snapshot)
       g_autofree char *text = describe_filter (snapshot, filter);
       GtkActionable *chip = add_chip (row, text);
 
-      gtk_actionable_set_action_target (chip, "(usb)", filter->kind,
-                                        filter->value != NULL ? filter->value : "", filter->exclude);
+      gtk_actionable_set_action_target (
+          chip, "(usb)", filter->kind, filter->value != NULL ? filter->value : "", filter->exclude);
       gtk_actionable_set_action_name (chip, "view.toggle-filter");
     }
   if (query->n_filters > 1)
@@ -175,7 +177,7 @@ hl_chips_class_init (HlChipsClass *class)
 static void
 hl_chips_init (HlChips *self)
 {
-  self->scroller
-      = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "vscrollbar-policy", GTK_POLICY_NEVER, NULL);
+  self->scroller =
+      g_object_new (GTK_TYPE_SCROLLED_WINDOW, "vscrollbar-policy", GTK_POLICY_NEVER, NULL);
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->scroller));
 }

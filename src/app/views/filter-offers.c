@@ -16,11 +16,11 @@ static const struct
   const char *title;
 } kinds[] = {
   { HL_VIEW_FILTER_DSO, HL_KEY_DSO, N_("Module") },
-  { HL_VIEW_FILTER_SYMBOL, HL_KEY_DSO | HL_KEY_SYMBOL, N_("Function") },
-  { HL_VIEW_FILTER_COMM, HL_KEY_COMM, N_("Command") },
-  { HL_VIEW_FILTER_PID, HL_KEY_PID, N_("Process") },
-  { HL_VIEW_FILTER_TID, HL_KEY_TID, N_("Thread") },
-};
+    { HL_VIEW_FILTER_SYMBOL, HL_KEY_DSO | HL_KEY_SYMBOL, N_("Function") },
+      { HL_VIEW_FILTER_COMM, HL_KEY_COMM, N_("Command") },
+        { HL_VIEW_FILTER_PID, HL_KEY_PID, N_("Process") },
+          { HL_VIEW_FILTER_TID, HL_KEY_TID, N_("Thread") },
+        };
 
 static void
 offer_kind (GMenu *keep, GMenu *hide, HlAnalysis *analysis, guint index, const char *search)

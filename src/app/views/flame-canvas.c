@@ -2,13 +2,14 @@
 
 #include "app/views/paint.h"
 #include "app/views/wording.h"
+#include "query/table.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
 #define TEXT_PADDING 4
 #define MIN_LABELLED_WIDTH 26
-#define FADED_OPACITY 0.45
+#define FADED_OPACITY 0.45f
 
 struct _HlFlameCanvas
 {
@@ -85,8 +86,8 @@ hl_flame_canvas_get_cursor (HlFlameCanvas *self)
   if (!has_boxes (self))
     return NULL;
 
-  const HlFlameBox *cursor
-      = self->has_pick ? hl_flame_get_box_by_id (self->flame, self->picked_id) : NULL;
+  const HlFlameBox *cursor =
+      self->has_pick ? hl_flame_get_box_by_id (self->flame, self->picked_id) : NULL;
   if (cursor != NULL)
     return cursor;
 
@@ -110,9 +111,9 @@ announce_cursor (HlFlameCanvas *self)
 {
   const HlFlameBox *cursor = hl_flame_canvas_get_cursor (self);
   g_autofree char *summary = cursor != NULL ? summarize (self, cursor, ", ") : NULL;
-  g_autofree char *label
-      = cursor != NULL ? g_strdup_printf (_("Flame graph, level %u: %s"), cursor->depth, summary)
-                       : g_strdup (_("Flame graph"));
+  g_autofree char *label =
+      cursor != NULL ? g_strdup_printf (_("Flame graph, level %u: %s"), cursor->depth, summary)
+                     : g_strdup (_("Flame graph"));
 
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
   gtk_widget_queue_draw (GTK_WIDGET (self));
@@ -363,8 +364,8 @@ hl_flame_canvas_set_selection (HlFlameCanvas *self, const HlFunction *function, 
 HlFlameCanvas *
 hl_flame_canvas_new (GtkAdjustment *scroll)
 {
-  HlFlameCanvas *self
-      = g_object_new (HL_TYPE_FLAME_CANVAS, "focusable", TRUE, "has-tooltip", TRUE, NULL);
+  HlFlameCanvas *self =
+      g_object_new (HL_TYPE_FLAME_CANVAS, "focusable", TRUE, "has-tooltip", TRUE, NULL);
 
   /* Only the levels in view are drawn. */
   self->scroll = g_object_ref (scroll);
@@ -399,10 +400,10 @@ hl_flame_canvas_class_init (HlFlameCanvasClass *class)
 
   signals[PICKED] = g_signal_new ("picked", HL_TYPE_FLAME_CANVAS, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                   NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
-  signals[ZOOM] = g_signal_new ("zoom", HL_TYPE_FLAME_CANVAS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                                G_TYPE_NONE, 1, G_TYPE_POINTER);
-  signals[MENU] = g_signal_new ("menu", HL_TYPE_FLAME_CANVAS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                                G_TYPE_NONE, 3, G_TYPE_POINTER, G_TYPE_DOUBLE, G_TYPE_DOUBLE);
+  signals[ZOOM] = g_signal_new ("zoom", HL_TYPE_FLAME_CANVAS, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
+  signals[MENU] = g_signal_new ("menu", HL_TYPE_FLAME_CANVAS, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                NULL, G_TYPE_NONE, 3, G_TYPE_POINTER, G_TYPE_DOUBLE, G_TYPE_DOUBLE);
 }
 
 static void
@@ -424,6 +425,6 @@ hl_flame_canvas_init (HlFlameCanvas *self)
       GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
       _("Up goes to the caller, Down to the heaviest callee, Left and Right along a level. Enter "
         "zooms in and Escape zooms out."),
-      -1);
+         -1);
   announce_cursor (self);
 }

@@ -1,6 +1,7 @@
 /* Draws a flame graph, root on top, and moves a cursor through its boxes.
  *
- * Signals, each with a const HlFlameBox *: picked, zoom, and menu (with the x and y to point at). */
+ * Signals, each with a const HlFlameBox *: picked, zoom, and menu (with the x and y to point at).
+ */
 #pragma once
 
 #include "query/charts/flame.h"

@@ -57,13 +57,15 @@ compute (HlAnalysis *analysis, gpointer spec)
   return hl_flame_new (tree, spec);
 }
 
-static const HlJob job = { compute, hl_pacer_deliver, free_request, (GDestroyNotify) hl_flame_free };
+static const HlJob job = { compute, hl_pacer_deliver, free_request,
+                           (GDestroyNotify) hl_flame_free };
 
 static void
 update_bar (HlFlameView *self, const HlFlame *flame)
 {
   gboolean searches = *hl_document_get_search (self->document) != '\0';
-  g_autofree char *weight = hl_wording_dup_weight (flame->analysis, HL_SIDE_CURRENT, flame->matched);
+  g_autofree char *weight =
+      hl_wording_dup_weight (flame->analysis, HL_SIDE_CURRENT, flame->matched);
   g_autofree char *matched = g_strdup_printf (_("Matched: %s"), weight);
 
   gtk_label_set_text (GTK_LABEL (self->matched), searches ? matched : "");
@@ -168,15 +170,16 @@ create_bar (HlFlameView *self)
 {
   GtkBox *bar = g_object_new (GTK_TYPE_BOX, NULL);
 
-  self->class_legend = hl_legend_new (get_class_color, (HlLegendEntry[]){
-                                                           { _("Program"), HL_FLAME_PROGRAM },
-                                                           { _("Libraries"), HL_FLAME_LIBRARY },
-                                                           { _("Kernel"), HL_FLAME_KERNEL },
-                                                           { NULL },
-                                                       });
-  self->change_legend = hl_legend_new (
-      get_change_color,
-      (HlLegendEntry[]){ { _("More"), 1 }, { _("Less"), -1 }, { _("Within noise"), 0 }, { NULL } });
+  self->class_legend =
+      hl_legend_new (get_class_color, (HlLegendEntry[]){
+                                          { _("Program"), HL_FLAME_PROGRAM },
+                                            { _("Libraries"), HL_FLAME_LIBRARY },
+                                              { _("Kernel"), HL_FLAME_KERNEL }, { NULL },
+                                            });
+  self->change_legend =
+      hl_legend_new (get_change_color,
+                     (HlLegendEntry[]){ { _("More"), 1 }, { _("Less"), -1 },
+                                                             { _("Within noise"), 0 }, { NULL } });
   gtk_widget_set_visible (self->change_legend, FALSE);
   self->matched = g_object_new (GTK_TYPE_LABEL, "hexpand", TRUE, "xalign", 0.0, "ellipsize",
                                 PANGO_ELLIPSIZE_END, "margin-start", 6, NULL);
@@ -195,8 +198,8 @@ GtkWidget *
 hl_flame_view_new (HlDocument *document)
 {
   HlFlameView *self = g_object_new (HL_TYPE_FLAME_VIEW, NULL);
-  GtkScrolledWindow *scroller
-      = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER, NULL);
+  GtkScrolledWindow *scroller =
+      g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER, NULL);
 
   self->document = document;
   self->pacer = hl_pacer_new (GTK_WIDGET (self), document, &job, make_request, show_result);

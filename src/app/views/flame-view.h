@@ -1,4 +1,5 @@
-/* The flame graph of the document, with its legend, its zoom and the share that a search matches. */
+/* The flame graph of the document, with its legend, its zoom and the share that a search matches.
+ */
 #pragma once
 
 #include "app/document.h"

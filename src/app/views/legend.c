@@ -28,10 +28,12 @@ hl_legend_new (HlLegendColor get_color, const HlLegendEntry *entries)
   for (const HlLegendEntry *entry = entries; entry->label != NULL; entry++)
     {
       Swatch swatch = { get_color, entry->value };
-      GtkDrawingArea *area = g_object_new (GTK_TYPE_DRAWING_AREA, "content-width", SWATCH_SIZE,
-                                           "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
+      GtkDrawingArea *area =
+          g_object_new (GTK_TYPE_DRAWING_AREA, "content-width", SWATCH_SIZE, "accessible-role",
+                        GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
 
-      gtk_drawing_area_set_draw_func (area, draw_swatch, g_memdup2 (&swatch, sizeof swatch), g_free);
+      gtk_drawing_area_set_draw_func (area, draw_swatch, g_memdup2 (&swatch, sizeof swatch),
+                                      g_free);
       gtk_box_append (GTK_BOX (legend), GTK_WIDGET (area));
       gtk_box_append (GTK_BOX (legend), g_object_new (GTK_TYPE_LABEL, "label", entry->label,
                                                       "ellipsize", PANGO_ELLIPSIZE_END, NULL));

@@ -39,7 +39,8 @@ hl_menu_pop_up (GtkWidget *parent, GtkWidget *origin, double x, double y, GMenu 
 {
   graphene_point_t point;
 
-  if (!gtk_widget_compute_point (origin, parent, &GRAPHENE_POINT_INIT ((float) x, (float) y), &point))
+  if (!gtk_widget_compute_point (origin, parent, &GRAPHENE_POINT_INIT ((float) x, (float) y),
+                                 &point))
     return;
 
   GtkWidget *popover = gtk_popover_menu_new_from_model (G_MENU_MODEL (menu));
@@ -47,7 +48,8 @@ hl_menu_pop_up (GtkWidget *parent, GtkWidget *origin, double x, double y, GMenu 
   gtk_widget_set_parent (popover, parent);
   gtk_widget_set_halign (popover, GTK_ALIGN_START);
   gtk_popover_set_has_arrow (GTK_POPOVER (popover), FALSE);
-  gtk_popover_set_pointing_to (GTK_POPOVER (popover), &(GdkRectangle){ (int) point.x, (int) point.y, 1, 1 });
+  gtk_popover_set_pointing_to (GTK_POPOVER (popover),
+                               &(GdkRectangle){ (int) point.x, (int) point.y, 1, 1 });
   g_signal_connect (popover, "closed", G_CALLBACK (unparent_later), NULL);
   gtk_popover_popup (GTK_POPOVER (popover));
 }
@@ -65,7 +67,8 @@ hl_menu_dup_filter_value (const HlPlace *place, HlViewFilterKind kind)
   if (kind == HL_VIEW_FILTER_SYMBOL)
     return g_strdup (hl_function_get_name (place->function, HL_NAME_PLAIN));
   if (kind == HL_VIEW_FILTER_DSO)
-    return g_strdup (place->dso != NULL ? place->dso : hl_binary_get_name (place->function->binary));
+    return g_strdup (place->dso != NULL ? place->dso
+                                        : hl_binary_get_name (place->function->binary));
   return g_strdup (place->comm);
 }
 
@@ -86,7 +89,8 @@ offer_place (Sections sections, const HlPlace *place)
 
   /* Filters test the sampled instruction, whose symbol is never an inlined function. */
   if (is_code && !place->function->inlined)
-    offer (sections, place, HL_VIEW_FILTER_SYMBOL, _("Only This Function"), _("Hide This Function"));
+    offer (sections, place, HL_VIEW_FILTER_SYMBOL,
+           _("Only This Function"), _("Hide This Function"));
   if (is_code || (place->function == NULL && place->keys & HL_KEY_DSO))
     offer (sections, place, HL_VIEW_FILTER_DSO, _("Only This Module"), _("Hide This Module"));
 
@@ -101,7 +105,8 @@ offer_place (Sections sections, const HlPlace *place)
 }
 
 void
-hl_menu_pop_up_for_place (GtkWidget *parent, GtkWidget *origin, double x, double y, const HlPlace *place, GMenu *more)
+hl_menu_pop_up_for_place (GtkWidget *parent, GtkWidget *origin, double x, double y,
+                          const HlPlace *place, GMenu *more)
 {
   g_autoptr (GMenu) menu = g_menu_new ();
   g_autoptr (GMenu) keep = g_menu_new ();

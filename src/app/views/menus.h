@@ -17,4 +17,5 @@ char *hl_menu_dup_filter_value (const HlPlace *place, HlViewFilterKind kind);
 void hl_menu_pop_up (GtkWidget *parent, GtkWidget *origin, double x, double y, GMenu *menu);
 
 /* The same for the filters that @place offers (it may be NULL), followed by @more. */
-void hl_menu_pop_up_for_place (GtkWidget *parent, GtkWidget *origin, double x, double y, const HlPlace *place, GMenu *more);
+void hl_menu_pop_up_for_place (GtkWidget *parent, GtkWidget *origin, double x, double y,
+                               const HlPlace *place, GMenu *more);

@@ -25,7 +25,7 @@ struct HlPacer
   gint64 moved_us, released_us;
 };
 
-G_DEFINE_QUARK (hl-pacer, pacer)
+#define PACER_KEY "hl-pacer"
 
 static void
 drop_held_result (HlPacer *pacer)
@@ -59,7 +59,7 @@ poll_pointer (gpointer data)
 void
 hl_pacer_deliver (GObject *view, gpointer result)
 {
-  HlPacer *pacer = g_object_get_qdata (view, pacer_quark ());
+  HlPacer *pacer = g_object_get_data (view, PACER_KEY);
 
   if (pacer->held_result == NULL)
     pacer->held_since_us = g_get_monotonic_time ();
@@ -94,7 +94,7 @@ hl_pacer_update (HlPacer *pacer)
 static void
 on_document_changed (GtkWidget *view)
 {
-  HlPacer *pacer = g_object_get_qdata (G_OBJECT (view), pacer_quark ());
+  HlPacer *pacer = g_object_get_data (G_OBJECT (view), PACER_KEY);
   guint64 tick = hl_document_get_query (pacer->document)->ticks[0];
 
   pacer->urgent |= tick == pacer->seen_tick;
@@ -154,7 +154,7 @@ hl_pacer_new (GtkWidget *view, HlDocument *document, const HlJob *job,
   GtkEventController *watcher = gtk_event_controller_legacy_new ();
 
   *pacer = (HlPacer){ view, g_object_ref (document), job, make_request, show, .stale = TRUE };
-  g_object_set_qdata_full (G_OBJECT (view), pacer_quark (), pacer, free_pacer);
+  g_object_set_data_full (G_OBJECT (view), PACER_KEY, pacer, free_pacer);
   g_signal_connect_object (document, "changed", G_CALLBACK (on_document_changed), view,
                            G_CONNECT_SWAPPED);
   g_signal_connect_data (view, "map", G_CALLBACK (on_map), pacer, NULL,

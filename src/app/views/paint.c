@@ -31,8 +31,8 @@ hl_paint_is_dark (void)
 graphene_size_t
 hl_paint_get_font_size (GtkWidget *widget)
 {
-  PangoFontMetrics *metrics
-      = pango_context_get_metrics (gtk_widget_get_pango_context (widget), NULL, NULL);
+  PangoFontMetrics *metrics =
+      pango_context_get_metrics (gtk_widget_get_pango_context (widget), NULL, NULL);
   graphene_size_t size = {
     (float) pango_font_metrics_get_approximate_digit_width (metrics) / PANGO_SCALE,
     PANGO_PIXELS_CEIL (pango_font_metrics_get_ascent (metrics)

@@ -67,8 +67,8 @@ static void
 hl_sheet_header_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
   HlSheetHeader *self = HL_SHEET_HEADER (widget);
-  HlSheetLayout layout
-      = hl_sheet_lay_out (self->sheet, width, hl_paint_get_font_size (widget).width);
+  HlSheetLayout layout =
+      hl_sheet_lay_out (self->sheet, width, hl_paint_get_font_size (widget).width);
 
   for (HlField field = 0; field < HL_N_FIELDS; field++)
     {
@@ -90,12 +90,12 @@ add_title (HlSheetHeader *self, HlField field)
 {
   Title *title = &self->titles[field];
   gboolean numeric = hl_field_is_numeric (field);
-  GtkBox *box = g_object_new (GTK_TYPE_BOX, "halign", numeric ? GTK_ALIGN_END : GTK_ALIGN_START,
-                              NULL);
+  GtkBox *box =
+      g_object_new (GTK_TYPE_BOX, "halign", numeric ? GTK_ALIGN_END : GTK_ALIGN_START, NULL);
 
   title->label = g_object_new (GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
-  title->arrow
-      = g_object_new (GTK_TYPE_IMAGE, "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
+  title->arrow =
+      g_object_new (GTK_TYPE_IMAGE, "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
   gtk_box_append (box, numeric ? title->arrow : title->label);
   gtk_box_append (box, numeric ? title->label : title->arrow);
   if (field == HL_FIELD_NAME && !(self->sheet->spec.keys & HL_KEY_SRCLINE))

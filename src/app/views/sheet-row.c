@@ -105,9 +105,9 @@ paint_expander (const Painter *painter, graphene_rect_t box, gboolean expanded)
       gtk_widget_get_scale_factor (widget), GTK_TEXT_DIR_LTR, 0);
 
   gtk_snapshot_save (painter->snapshot);
-  gtk_snapshot_translate (painter->snapshot,
-                          &GRAPHENE_POINT_INIT (box.origin.x + 3,
-                                                floorf ((box.size.height - EXPANDER_SIZE) / 2)));
+  gtk_snapshot_translate (
+      painter->snapshot,
+      &GRAPHENE_POINT_INIT (box.origin.x + 3, floorf ((box.size.height - EXPANDER_SIZE) / 2)));
   gtk_symbolic_paintable_snapshot_symbolic (GTK_SYMBOLIC_PAINTABLE (icon), painter->snapshot,
                                             EXPANDER_SIZE, EXPANDER_SIZE, &painter->dim_color, 1);
   gtk_snapshot_restore (painter->snapshot);
@@ -162,10 +162,12 @@ paint_name (const Painter *painter, const HlCell *cell, graphene_rect_t box)
     name_box.size.width -= MIN (painter->digit_width * g_utf8_strlen (cell->detail, -1) * 0.8f + 6,
                                 box.size.width / 2);
   style_name (painter, cell->text);
-  advance (&box, 6 + hl_paint_text (painter->snapshot, painter->text, cell->text, name_box,
-                                    PANGO_ALIGN_LEFT, get_cell_color (painter, cell)));
+  advance (&box, 6
+                     + hl_paint_text (painter->snapshot, painter->text, cell->text, name_box,
+                                      PANGO_ALIGN_LEFT, get_cell_color (painter, cell)));
 
-  g_autoptr (PangoAttrList) mark = pango_attr_list_from_string ("0 -1 style italic, 0 -1 scale 0.85");
+  g_autoptr (PangoAttrList) mark =
+      pango_attr_list_from_string ("0 -1 style italic, 0 -1 scale 0.85");
   pango_layout_set_attributes (painter->text, mark);
   hl_paint_text (painter->snapshot, painter->text, cell->detail, box, PANGO_ALIGN_LEFT,
                  painter->dim_color);
@@ -266,7 +268,8 @@ hl_sheet_row_fill (HlSheetRow *self, guint position)
   gtk_accessible_update_property (item, GTK_ACCESSIBLE_PROPERTY_LABEL, summary,
                                   GTK_ACCESSIBLE_PROPERTY_LEVEL, row->depth + 1, -1);
   gtk_accessible_update_state (item, GTK_ACCESSIBLE_STATE_EXPANDED,
-                               row->expandable ? row->expanded : GTK_ACCESSIBLE_VALUE_UNDEFINED, -1);
+                               row->expandable ? row->expanded : GTK_ACCESSIBLE_VALUE_UNDEFINED,
+                               -1);
 }
 
 gboolean

@@ -86,7 +86,8 @@ hl_sheet_lay_out (const HlSheet *sheet, int width, float digit_width)
 {
   HlSheetLayout layout = { 0 };
   int digit = (int) (digit_width + 0.5f);
-  int figure = (is_comparison (sheet) ? AMOUNT_WIDTH + 1 : SHARE_WIDTH) * digit + 2 * HL_CELL_PADDING;
+  int figure =
+      (is_comparison (sheet) ? AMOUNT_WIDTH + 1 : SHARE_WIDTH) * digit + 2 * HL_CELL_PADDING;
   int detail = (is_comparison (sheet) ? SHARE_WIDTH : AMOUNT_WIDTH - 1) * digit;
   HlField wide = has_lines (sheet) ? HL_FIELD_SOURCE : HL_FIELD_NAME;
   HlField last = has_lines (sheet) ? HL_FIELD_FUNCTION : HL_FIELD_DSO;
@@ -215,8 +216,8 @@ make_change_cell (const HlAnalysis *analysis, HlWeight before, HlWeight after)
     return (HlCell){ g_strdup ("–"), .dim = TRUE };
   if (!hl_weights_differ (before, after))
     /* Translators: in a narrow column, for a change that sampling noise explains. */
-    return (HlCell){ g_strdup (_("≈ noise")), hl_wording_dup_share_change (analysis, before, after),
-                     .dim = TRUE };
+    return (HlCell){ g_strdup (_("≈ noise")),
+                               hl_wording_dup_share_change (analysis, before, after), .dim = TRUE };
   return (HlCell){
     hl_wording_dup_amount_change (analysis, before, after),
     hl_wording_dup_share_change (analysis, before, after),
@@ -228,8 +229,9 @@ static HlCell
 make_figure_cell (const HlSheet *sheet, const HlRow *row, HlField field)
 {
   const HlAnalysis *analysis = sheet->table->analysis;
-  gboolean of_self = field == HL_FIELD_SELF
-                     || (is_flat (sheet) && field != HL_FIELD_TOTAL && field != HL_FIELD_TOTAL_CHANGE);
+  gboolean of_self =
+      field == HL_FIELD_SELF
+      || (is_flat (sheet) && field != HL_FIELD_TOTAL && field != HL_FIELD_TOTAL_CHANGE);
   HlWeight weights[HL_N_SIDES] = { 0 };
 
   for (HlSide side = 0; side < HL_N_SIDES && !sheet->idle; side++)
@@ -259,14 +261,14 @@ hl_sheet_dup_cell (const HlSheet *sheet, guint row, HlField field, HlNameStyle s
   if (field == HL_FIELD_NAME)
     return (HlCell){
       hl_wording_dup_place (place, style),
-      function != NULL && function->inlined && !has_lines (sheet) ? g_strdup (_("inlined")) : NULL,
-      .dim = sheet->idle,
-    };
+      function != NULL && function->inlined && !has_lines (sheet)
+      ? g_strdup (_("inlined")) : NULL, .dim = sheet->idle,
+      };
   if (field == HL_FIELD_SOURCE && get_source (sheet, row) != NULL)
     return (HlCell){ g_strdup (get_source (sheet, row)), .dim = sheet->idle };
   if (field == HL_FIELD_SOURCE)
     return (HlCell){ g_strdup (place->file != NULL ? _("No source") : _("No line information")),
-                     .dim = TRUE };
+                               .dim = TRUE };
   if (function == NULL)
     return (HlCell){ 0 };
   return (HlCell){

@@ -43,7 +43,9 @@ read_sources (const HlTable *table)
   for (guint i = 0; i < table->n_rows; i++)
     {
       const HlPlace *place = table->rows[i].place;
-      char *text = place->file != NULL ? hl_source_dup_line (place->function->binary, place->file, place->line) : NULL;
+      char *text = place->file != NULL
+                       ? hl_source_dup_line (place->function->binary, place->file, place->line)
+                       : NULL;
 
       g_ptr_array_add (sources, text != NULL ? g_strdelimit (g_strstrip (text), "\t", ' ') : NULL);
     }
@@ -54,8 +56,8 @@ static gpointer
 compute_table (HlAnalysis *analysis, gpointer request)
 {
   HlSheet *sheet = hl_sheet_dup (request);
-  gboolean needs_function
-      = sheet->spec.kind == HL_TABLE_CALLERS || sheet->spec.kind == HL_TABLE_CALLEES;
+  gboolean needs_function =
+      sheet->spec.kind == HL_TABLE_CALLERS || sheet->spec.kind == HL_TABLE_CALLEES;
 
   if (needs_function && sheet->spec.function == NULL)
     return sheet;
@@ -81,5 +83,5 @@ put_on_clipboard (GObject *widget, gpointer text)
   g_free (text);
 }
 
-const HlJob hl_copy_rows_job
-    = { format_rows, put_on_clipboard, (GDestroyNotify) hl_sheet_free, g_free };
+const HlJob hl_copy_rows_job = { format_rows, put_on_clipboard, (GDestroyNotify) hl_sheet_free,
+                                 g_free };

@@ -105,8 +105,8 @@ show_result (GtkWidget *view, gpointer data)
 {
   HlTableView *self = HL_TABLE_VIEW (view);
   g_autoptr (HlSheet) result = data;
-  g_autoptr (HlAnalysis) analysis
-      = result->table != NULL ? hl_analysis_ref (result->table->analysis) : NULL;
+  g_autoptr (HlAnalysis) analysis =
+      result->table != NULL ? hl_analysis_ref (result->table->analysis) : NULL;
 
   /* Rows stay through an idle interval, and with them the scroll position and the focus. */
   self->sheet.idle = analysis != NULL && hl_notice_is_idle (analysis) && result->table->n_rows == 0
@@ -201,7 +201,8 @@ set_expanded (HlTableView *self, guint64 id, gboolean expanded)
   g_array_append_val (expanded ? spec->expanded : spec->collapsed, id);
 }
 
-/* The hottest path opens by itself and may move on. A row that the user has touched stays in view. */
+/* The hottest path opens by itself and may move on. A row that the user has touched stays in view.
+ */
 static void
 pin_ancestors (HlTableView *self, guint position)
 {
@@ -241,7 +242,7 @@ on_menu (HlTableView *self, guint position, double x, double y)
 {
   g_autoptr (GMenu) copying = g_menu_new ();
   const HlPlace *place = self->sheet.table->rows[position].place;
-  
+
   g_menu_append (copying, _("Copy _Name"), "table.copy-name");
   g_menu_append (copying, _("_Copy Row"), "table.copy-row");
   g_menu_append (copying, _("Copy _All Rows"), "table.copy-all");
@@ -288,8 +289,8 @@ copy_row (GtkWidget *widget, const char *action, GVariant *parameter)
   if (get_selected_row (self) == NULL)
     return;
 
-  g_autofree char *text
-      = hl_sheet_dup_text (&self->sheet, hl_sheet_list_get_selected (self->list), 1);
+  g_autofree char *text =
+      hl_sheet_dup_text (&self->sheet, hl_sheet_list_get_selected (self->list), 1);
   gdk_clipboard_set_text (gtk_widget_get_clipboard (widget), text);
 }
 
@@ -340,11 +341,12 @@ hl_table_view_set_fold_recursion (HlTableView *self, gboolean fold_recursion)
 GtkWidget *
 hl_table_view_new (HlDocument *document, const char *accessible_name, const HlTableSpec *spec)
 {
-  HlTableView *self
-      = g_object_new (HL_TYPE_TABLE_VIEW, "orientation", GTK_ORIENTATION_VERTICAL, NULL);
+  HlTableView *self =
+      g_object_new (HL_TYPE_TABLE_VIEW, "orientation", GTK_ORIENTATION_VERTICAL, NULL);
 
   self->document = document;
-  self->pacer = hl_pacer_new (GTK_WIDGET (self), document, &hl_table_job, make_request, show_result);
+  self->pacer =
+      hl_pacer_new (GTK_WIDGET (self), document, &hl_table_job, make_request, show_result);
   self->sheet.spec = *spec;
   self->sheet.spec.expanded = g_array_new (FALSE, FALSE, sizeof (guint64));
   self->sheet.spec.collapsed = g_array_new (FALSE, FALSE, sizeof (guint64));

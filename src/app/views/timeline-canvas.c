@@ -68,22 +68,23 @@ hl_timeline_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 
 static void
 hl_timeline_canvas_measure (GtkWidget *widget, GtkOrientation orientation, int for_size,
-                            int *minimum, int *natural, int *minimum_baseline, int *natural_baseline)
+                            int *minimum, int *natural, int *minimum_baseline,
+                            int *natural_baseline)
 {
   HlTimelineCanvas *self = HL_TIMELINE_CANVAS (widget);
   HlTimelineGeometry geometry = get_geometry (self);
 
   if (orientation == GTK_ORIENTATION_VERTICAL)
-    *minimum = *natural
-        = (int) hl_timeline_get_lane_y (&geometry, has_lanes (self) ? self->activity->n_lanes : 1);
+    *minimum = *natural =
+        (int) hl_timeline_get_lane_y (&geometry, has_lanes (self) ? self->activity->n_lanes : 1);
 }
 
 static char *
 describe_lane (HlTimelineCanvas *self, const HlLane *lane)
 {
   g_autofree char *name = hl_wording_dup_place (&lane->place, HL_NAME_FULL);
-  g_autofree char *amount
-      = hl_wording_dup_amount (self->activity->analysis, HL_SIDE_CURRENT, lane->total.period);
+  g_autofree char *amount =
+      hl_wording_dup_amount (self->activity->analysis, HL_SIDE_CURRENT, lane->total.period);
 
   /* Translators: a process or thread, and its time or count. */
   return g_strdup_printf (_("%s: %s"), name, amount);
@@ -253,8 +254,8 @@ hl_timeline_canvas_set_activity (HlTimelineCanvas *self, HlActivity *activity)
 HlTimelineCanvas *
 hl_timeline_canvas_new (HlDocument *document)
 {
-  HlTimelineCanvas *self
-      = g_object_new (HL_TYPE_TIMELINE_CANVAS, "focusable", TRUE, "has-tooltip", TRUE, NULL);
+  HlTimelineCanvas *self =
+      g_object_new (HL_TYPE_TIMELINE_CANVAS, "focusable", TRUE, "has-tooltip", TRUE, NULL);
 
   self->document = document;
   g_signal_connect_object (document, "changed", G_CALLBACK (gtk_widget_queue_draw), self,
@@ -281,8 +282,8 @@ hl_timeline_canvas_class_init (HlTimelineCanvasClass *class)
   widget_class->query_tooltip = hl_timeline_canvas_query_tooltip;
   gtk_widget_class_set_css_name (widget_class, "timeline");
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_IMG);
-  menu_signal = g_signal_new ("menu", HL_TYPE_TIMELINE_CANVAS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                              G_TYPE_NONE, 3, G_TYPE_POINTER, G_TYPE_DOUBLE, G_TYPE_DOUBLE);
+  menu_signal = g_signal_new ("menu", HL_TYPE_TIMELINE_CANVAS, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                              NULL, G_TYPE_NONE, 3, G_TYPE_POINTER, G_TYPE_DOUBLE, G_TYPE_DOUBLE);
 }
 
 static gpointer
@@ -296,20 +297,21 @@ add_controller (HlTimelineCanvas *self, gpointer controller, const char *signal,
 static void
 hl_timeline_canvas_init (HlTimelineCanvas *self)
 {
-  GtkGesture *drag
-      = add_controller (self, gtk_gesture_drag_new (), "drag-begin", G_CALLBACK (on_drag_begin));
-  GtkGestureSingle *click
-      = add_controller (self, gtk_gesture_click_new (), "pressed", G_CALLBACK (on_secondary_click));
+  GtkGesture *drag =
+      add_controller (self, gtk_gesture_drag_new (), "drag-begin", G_CALLBACK (on_drag_begin));
+  GtkGestureSingle *click =
+      add_controller (self, gtk_gesture_click_new (), "pressed", G_CALLBACK (on_secondary_click));
 
   g_signal_connect_swapped (drag, "drag-update", G_CALLBACK (on_drag_update), self);
   g_signal_connect_swapped (drag, "drag-end", G_CALLBACK (on_drag_end), self);
   gtk_gesture_single_set_button (click, GDK_BUTTON_SECONDARY);
   add_controller (self, gtk_event_controller_motion_new (), "motion", G_CALLBACK (on_motion));
-  add_controller (self, gtk_event_controller_key_new (), "key-pressed", G_CALLBACK (on_key_pressed));
+  add_controller (self, gtk_event_controller_key_new (), "key-pressed",
+                  G_CALLBACK (on_key_pressed));
 
   gtk_widget_add_css_class (GTK_WIDGET (self), "caption");
   gtk_accessible_update_property (
       GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
       _("Left and Right select a range and move it, and with Shift resize it. Escape clears it."),
-      -1);
+         -1);
 }

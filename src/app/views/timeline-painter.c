@@ -50,8 +50,9 @@ float
 hl_timeline_get_x (const HlTimelineGeometry *geometry, guint64 time_ns)
 {
   const HlActivity *activity = geometry->activity;
-  double fraction = (double) (CLAMP (time_ns, activity->from_ns, activity->to_ns) - activity->from_ns)
-                    / (double) (activity->to_ns - activity->from_ns);
+  double fraction =
+      (double) (CLAMP (time_ns, activity->from_ns, activity->to_ns) - activity->from_ns)
+      / (double) (activity->to_ns - activity->from_ns);
 
   return geometry->names_width + (float) round (fraction * geometry->plot_width);
 }
@@ -109,8 +110,8 @@ paint_bars (const HlTimelineGeometry *geometry, GtkSnapshot *snapshot, const HlL
             graphene_rect_t plot, double peak)
 {
   const HlActivity *activity = geometry->activity;
-  GdkRGBA color = hl_paint_get_color (geometry->widget, "accent_color",
-                                      lane == activity->lanes ? 0.8f : 0.55f);
+  GdkRGBA color =
+      hl_paint_get_color (geometry->widget, "accent_color", lane == activity->lanes ? 0.8f : 0.55f);
   cairo_t *cr = gtk_snapshot_append_cairo (snapshot, &plot);
 
   for (guint i = 0; i < activity->n_buckets; i++)
@@ -146,8 +147,8 @@ paint_lanes (const HlTimelineGeometry *geometry, GtkSnapshot *snapshot, PangoLay
       float y = hl_timeline_get_lane_y (geometry, i);
       float height = hl_timeline_get_lane_y (geometry, i + 1) - y - 2;
       float indent = lane->depth * INDENT;
-      graphene_rect_t plot
-          = GRAPHENE_RECT_INIT (geometry->names_width, y, geometry->plot_width, height);
+      graphene_rect_t plot =
+          GRAPHENE_RECT_INIT (geometry->names_width, y, geometry->plot_width, height);
 
       hl_paint_text (snapshot, text, name,
                      GRAPHENE_RECT_INIT (indent, y, geometry->names_width - indent - GAP, height),
@@ -174,8 +175,8 @@ paint_range (const HlTimelineGeometry *geometry, GtkSnapshot *snapshot, HlTimeRa
       &GRAPHENE_RECT_INIT (geometry->names_width, top, left - geometry->names_width, height));
   gtk_snapshot_append_color (snapshot, &veil,
                              &GRAPHENE_RECT_INIT (right, top, MAX (end - right, 0), height));
-  hl_paint_outline (snapshot, GRAPHENE_RECT_INIT (left - 1, top - 2, right - left + 2, height + 2), 2,
-                    hl_paint_get_color (geometry->widget, NULL, 0.9f));
+  hl_paint_outline (snapshot, GRAPHENE_RECT_INIT (left - 1, top - 2, right - left + 2, height + 2),
+                    2, hl_paint_get_color (geometry->widget, NULL, 0.9f));
 }
 
 void

@@ -76,13 +76,15 @@ add_table (GtkBuilder *builder, const char *slot, HlDocument *document, const ch
 static void
 fill_functions_page (GtkBuilder *builder, HlDocument *document)
 {
-  GtkWidget *table = add_table (builder, "functions", document, _("Functions"),
-                                (HlTableSpec){ HL_TABLE_FLAT, FUNCTION_KEYS });
+  GtkWidget *table = add_table (builder, "functions", document,
+                                _("Functions"), (HlTableSpec){ HL_TABLE_FLAT, FUNCTION_KEYS });
 
-  add_table (builder, "callers", document, _("Callers"),
-             (HlTableSpec){ HL_TABLE_CALLERS, FUNCTION_KEYS, .order = HL_ORDER_TOTAL });
-  add_table (builder, "callees", document, _("Callees"),
-             (HlTableSpec){ HL_TABLE_CALLEES, FUNCTION_KEYS, .order = HL_ORDER_TOTAL });
+  add_table (builder, "callers", document,
+             _("Callers"),
+                (HlTableSpec){ HL_TABLE_CALLERS, FUNCTION_KEYS, .order = HL_ORDER_TOTAL });
+  add_table (builder, "callees", document,
+             _("Callees"),
+                (HlTableSpec){ HL_TABLE_CALLEES, FUNCTION_KEYS, .order = HL_ORDER_TOTAL });
 
   for (guint i = 0; i < G_N_ELEMENTS (groupings); i++)
     hl_view_actions_watch (document, groupings[i].action, G_CALLBACK (apply_groups), table);
@@ -103,12 +105,13 @@ hl_views_new (HlDocument *document)
 {
   g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource ("/org/hotline/Hotline/views.ui");
   GObject *stack = g_object_ref (gtk_builder_get_object (builder, "stack"));
-  GtkWidget *tree = add_table (builder, "tree", document, _("Tree"),
-                               (HlTableSpec){ HL_TABLE_TREE, FUNCTION_KEYS, .order = HL_ORDER_TOTAL });
+  GtkWidget *tree = add_table (
+      builder, "tree", document,
+      _("Tree"), (HlTableSpec){ HL_TABLE_TREE, FUNCTION_KEYS, .order = HL_ORDER_TOTAL });
 
   fill_functions_page (builder, document);
-  add_table (builder, "lines", document, _("Lines"),
-             (HlTableSpec){ HL_TABLE_FLAT, HL_KEY_SRCLINE, .max_rows = MAX_LINES });
+  add_table (builder, "lines", document,
+             _("Lines"), (HlTableSpec){ HL_TABLE_FLAT, HL_KEY_SRCLINE, .max_rows = MAX_LINES });
   adw_bin_set_child (ADW_BIN (gtk_builder_get_object (builder, "flame")),
                      hl_flame_view_new (document));
   hl_view_actions_watch (document, "fold-recursion", G_CALLBACK (apply_folding), tree);

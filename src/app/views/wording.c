@@ -24,8 +24,8 @@ hl_wording_dup_amount (const HlAnalysis *analysis, HlSide side, double period)
 char *
 hl_wording_dup_weight (const HlAnalysis *analysis, HlSide side, HlWeight weight)
 {
-  g_autofree char *percent
-      = hl_wording_dup_percent (hl_analysis_get_percent (analysis, side, weight.period));
+  g_autofree char *percent =
+      hl_wording_dup_percent (hl_analysis_get_percent (analysis, side, weight.period));
   g_autofree char *amount = hl_wording_dup_amount (analysis, side, weight.period);
   g_autofree char *count = hl_text_format_count (weight.samples);
 
@@ -100,7 +100,8 @@ hl_wording_dup_place (const HlPlace *place, HlNameStyle style)
   if (place->keys & HL_KEY_DSO)
     return g_strdup (place->dso);
   if (place->keys & HL_KEY_CPU)
-    return place->cpu < 0 ? g_strdup (_("Unknown CPU")) : g_strdup_printf (_("CPU %d"), place->cpu);
+    return place->cpu < 0 ? g_strdup (_("Unknown CPU"))
+                          : g_strdup_printf (_("CPU %d"), place->cpu);
   if (place->keys & (HL_KEY_PID | HL_KEY_TID))
     return g_strdup_printf ("%s (%d)", place->comm,
                             place->keys & HL_KEY_TID ? place->tid : place->pid);
@@ -122,9 +123,9 @@ describe_measure (const HlAnalysis *analysis, const char *title, HlWeight before
   if (hl_weights_differ (before, after))
     /* Translators: Self or Total, two weights, a change of time and one of share. */
     return g_strdup_printf (_("%s before %s, after %s, change %s, %s"), title, then, now, amount,
-                            share);
+                               share);
   return g_strdup_printf (_("%s before %s, after %s, change %s, %s, within noise"), title, then,
-                          now, amount, share);
+                             now, amount, share);
 }
 
 static void
@@ -155,7 +156,8 @@ hl_wording_dup_summary (const HlAnalysis *analysis, const HlPlace *place,
       const HlCost *before = &costs[HL_SIDE_BASELINE], *after = &costs[HL_SIDE_CURRENT];
 
       g_ptr_array_add (parts, describe_measure (analysis, _("Self"), before->self, after->self));
-      g_ptr_array_add (parts, describe_measure (analysis, _("Total"), before->total, after->total));
+      g_ptr_array_add (parts,
+                       describe_measure (analysis, _("Total"), before->total, after->total));
     }
   return g_strjoinv (separator, (char **) parts->pdata);
 }

@@ -15,7 +15,8 @@ char *hl_wording_dup_weight (const HlAnalysis *analysis, HlSide side, HlWeight w
 char *hl_wording_dup_amount_change (const HlAnalysis *analysis, HlWeight before, HlWeight after);
 char *hl_wording_dup_share_change (const HlAnalysis *analysis, HlWeight before, HlWeight after);
 
-/* "1.250 s": the time since the first sample, with enough digits to tell steps of @step_ns apart. */
+/* "1.250 s": the time since the first sample, with enough digits to tell steps of @step_ns apart.
+ */
 char *hl_wording_dup_time (const HlSnapshot *snapshot, guint64 time_ns, guint64 step_ns);
 char *hl_wording_dup_range (const HlSnapshot *snapshot, guint64 from_ns, guint64 to_ns);
 

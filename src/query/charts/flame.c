@@ -176,7 +176,8 @@ add_children (Builder *builder, guint parent, double whole)
       builder->tree, g_array_index (builder->nodes, guint32, parent), &n_children);
 
   for (guint i = 0; i < n_children; i++)
-    if (get_extent (builder->tree, children[i]) / whole >= builder->spec->min_width && reaches_limit (builder, children[i]))
+    if (get_extent (builder->tree, children[i]) / whole >= builder->spec->min_width
+        && reaches_limit (builder, children[i]))
       g_array_append_val (wide, children[i]);
   g_array_sort_with_data (wide, compare_names, builder->tree);
 

@@ -25,9 +25,9 @@ typedef struct
 
 typedef struct
 {
-  guint64 zoom_id;    /* the box that fills the width; the root where it has no weight */
-  const char *search; /* part of a name, in any case; may be NULL */
-  double min_width;   /* narrower boxes are left out, with their children */
+  guint64 zoom_id;      /* the box that fills the width; the root where it has no weight */
+  const char *search;   /* part of a name, in any case; may be NULL */
+  double min_width;     /* narrower boxes are left out, with their children */
   double percent_limit; /* so are those with a lower Total on every side */
 } HlFlameSpec;
 
