@@ -13,6 +13,22 @@
       <default>false</default>
       <summary>Whether the window is maximized</summary>
     </key>
+    <key name="show-timeline" type="b">
+      <default>true</default>
+      <summary>Whether the timeline is shown</summary>
+    </key>
+    <key name="command" type="s">
+      <default>''</default>
+      <summary>The last command that was run</summary>
+    </key>
+    <key name="working-folder" type="s">
+      <default>''</default>
+      <summary>The last command’s working folder</summary>
+    </key>
+    <key name="environment" type="s">
+      <default>''</default>
+      <summary>The last command’s extra environment variables</summary>
+    </key>
     <key name="interval" type="d">
       <range min="0.1" max="60"/>
       <default>1</default>

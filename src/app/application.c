@@ -46,11 +46,10 @@ on_preferences (GSimpleAction *action, GVariant *parameter, gpointer application
 static void
 on_help (GSimpleAction *action, GVariant *parameter, gpointer application)
 {
-  /* Run from the build folder, the manual is still among the sources. */
-  g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
-  g_autofree char *uri = g_strcmp0 (program, HL_BUILT_PROGRAM) == 0
-                             ? g_strconcat ("ghelp:", HL_HELP_SOURCE_DIR, NULL)
-                             : g_strdup ("help:hotline");
+  /* Run from the build folder, the manual is behind a link beside the program. */
+  g_autofree char *link = hl_settings_dup_beside_program ("help");
+  g_autofree char *folder = g_file_read_link (link, NULL);
+  g_autofree char *uri = folder ? g_strconcat ("ghelp:", folder, NULL) : g_strdup ("help:hotline");
 
   gtk_show_uri (gtk_application_get_active_window (application), uri, GDK_CURRENT_TIME);
 }

@@ -5,15 +5,41 @@ app_deps = [
 ]
 
 app_sources = files(
+  'application-grid.c',
+  'application.c',
+  'command-dialog.c',
+  'comparing.c',
+  'dialogs.c',
   'document.c',
+  'event-switcher.c',
+  'footer.c',
+  'heading.c',
+  'info-page.c',
+  'notices.c',
+  'output-pane.c',
+  'process-list.c',
+  'profile-page.c',
+  'recordings.c',
+  'saving.c',
   'settings.c',
+  'start-page.c',
+  'window-actions.c',
+  'window.c',
   'worker.c',
 )
 
 # Paths below ui/. Each becomes the resource /org/hotline/Hotline/PATH; every .css is loaded at
 # start, and icons/scalable/actions/ is in the icon theme.
 app_ui = [
+  'command-dialog.ui',
+  'footer.ui',
+  'gtk/help-overlay.ui',
+  'info-page.ui',
+  'preferences.ui',
+  'profile-page.ui',
+  'start-page.ui',
   'style.css',
+  'window.ui',
 ]
 
 subdir('views')
@@ -45,7 +71,13 @@ compiled_schema = custom_target('schema',
 )
 install_data(schema, install_dir: get_option('datadir') / 'glib-2.0' / 'schemas')
 
-app_dep = declare_dependency(
+custom_target('help-link',
+  output: 'help',
+  command: ['ln', '-sfn', meson.project_source_root() / 'help' / 'C', '@OUTPUT@'],
+  build_by_default: true,
+)
+
+hotline = executable('hotline', 'main.c', app_sources, app_resources, compiled_schema,
   dependencies: app_deps,
-  link_whole: static_library('app', app_sources, app_resources, dependencies: app_deps),
+  install: true,
 )
