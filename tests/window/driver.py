@@ -38,6 +38,15 @@ def run(*argv):
     return done.stdout
 
 
+def record(name, *options, rounds=40):
+    """A recording of the workload, made by perf."""
+    if not shutil.which("perf") and not os.environ.get("CI"):
+        raise Skip("needs perf")
+    options = options or ("-e", "cpu-clock:u", "--call-graph", "dwarf")
+    run("perf", "record", "-N", "-F", 999, *options, "-o", scratch(name), "--", WORKLOAD, rounds)
+    return scratch(name)
+
+
 def wait(condition, what="a condition"):
     """Calls condition until it returns something true, and returns that."""
     from gi.repository import GLib
@@ -211,6 +220,10 @@ class Hotline(Node):
         found = subprocess.run(search, capture_output=True, text=True).stdout.split()
         return min(found, key=int, default=None)
 
+    def n_samples(self):
+        """The count in the header bar."""
+        return int(re.sub(r"\D", "", self.find(r"[\d,]+ samples? · .*", "label").name.split()[0]))
+
     def title(self):
         return run("xdotool", "getwindowname", self.window_id()).strip()
 
@@ -229,6 +242,13 @@ class Hotline(Node):
         """Moves to a point of the window, then runs xdotool commands such as "click", 1."""
         run("xdotool", "mousemove", "--window", self.window_id(), x, y, *commands)
 
+    def point_at(self, node, *commands):
+        """Like mouse(), at the middle of a widget of the main window."""
+        import pyatspi
+
+        box = node.accessible.queryComponent().getExtents(pyatspi.WINDOW_COORDS)
+        self.mouse(box.x + box.width // 2, box.y + box.height // 2, *commands)
+
     def choose_file(self, path):
         """Answers the file dialog that is opening."""
         self.find(role="file chooser|dialog")
@@ -244,6 +264,21 @@ class Hotline(Node):
             return False
 
         wait(accepted, "the dialog to close")
+
+    @contextlib.contextmanager
+    def dropping(self, path):
+        """Drags a file in from another program, which lives as long as the with statement."""
+        with subprocess.Popen([Path(__file__).with_name("drag-source.py"), path]) as source:
+            try:
+                window = run("xdotool", "search", "--sync", "--onlyvisible", "--name", "Drag Source").split()[0]
+                run("xdotool", "windowmove", "--sync", window, 1500, 100)
+                run("xdotool", "mousemove", 1550, 150, "sleep", 0.5, "mousedown", 1)
+                for x in range(1530, 400, -100):
+                    run("xdotool", "mousemove", x, 150, "sleep", 0.15)
+                run("xdotool", "mouseup", 1)
+                yield
+            finally:
+                source.kill()
 
     def screenshot(self, path):
         """Saves what the window's area shows, popovers and dialogs included. Needs ImageMagick."""

@@ -4,6 +4,8 @@ window_workload = executable('workload', 'workload.c',
 
 # Every test-*.py here drives the window through driver.py.
 foreach name : [
+  'desktop',
+  'files',
   'live',
 ]
   test('window/' + name, files(f'test-@name@.py'),
