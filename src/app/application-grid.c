@@ -61,9 +61,9 @@ add_tile (HlApplicationGrid *self, GAppInfo *info)
 
   gtk_box_append (GTK_BOX (box), new_icon (info));
   gtk_box_append (GTK_BOX (box),
-                  g_object_new (GTK_TYPE_LABEL, "label", name, "wrap", TRUE, "lines", 2, "ellipsize",
-                                PANGO_ELLIPSIZE_END, "justify", GTK_JUSTIFY_CENTER, "width-chars",
-                                11, "max-width-chars", 11, NULL));
+                  g_object_new (GTK_TYPE_LABEL, "label", name, "wrap", TRUE, "lines", 2,
+                                "ellipsize", PANGO_ELLIPSIZE_END, "justify", GTK_JUSTIFY_CENTER,
+                                "width-chars", 11, "max-width-chars", 11, NULL));
   gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
   gtk_accessible_update_property (GTK_ACCESSIBLE (tile), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
   g_object_set_data_full (G_OBJECT (button), INFO_KEY, g_object_ref (info), g_object_unref);
@@ -125,11 +125,11 @@ hl_application_grid_init (HlApplicationGrid *self)
   g_autolist (GAppInfo) infos = g_list_sort (g_app_info_get_all (), compare_names);
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
 
-  self->grid = g_object_new (GTK_TYPE_FLOW_BOX, "homogeneous", TRUE, "selection-mode",
-                             GTK_SELECTION_NONE, "max-children-per-line", 12, "halign",
-                             GTK_ALIGN_FILL, NULL);
-  self->placeholder = g_object_new (GTK_TYPE_LABEL, "label", _ ("No applications found"),
-                                    "margin-top", 24, NULL);
+  self->grid =
+      g_object_new (GTK_TYPE_FLOW_BOX, "homogeneous", TRUE, "selection-mode", GTK_SELECTION_NONE,
+                    "max-children-per-line", 12, "halign", GTK_ALIGN_FILL, NULL);
+  self->placeholder =
+      g_object_new (GTK_TYPE_LABEL, "label", _ ("No applications found"), "margin-top", 24, NULL);
   gtk_widget_add_css_class (GTK_WIDGET (self->grid), "applications");
   gtk_widget_add_css_class (self->placeholder, "dim-label");
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->grid), GTK_ACCESSIBLE_PROPERTY_LABEL,

@@ -13,7 +13,7 @@ load_in_thread (GTask *task, gpointer page, gpointer path, GCancellable *cancell
 
   if (hl_session_run (session, cancellable, &error))
     g_task_return_pointer (task, hl_profile_dup_snapshot (hl_session_get_profile (session)),
-                           (GDestroyNotify)hl_snapshot_unref);
+                           (GDestroyNotify) hl_snapshot_unref);
   else
     g_task_return_error (task, error);
 }
@@ -69,5 +69,6 @@ void
 hl_comparing_choose_baseline (HlWindow *window)
 {
   hl_dialogs_choose_file (GTK_WINDOW (window), _ ("Compare with an Earlier Recording"),
-                          GTK_FILE_CHOOSER_ACTION_OPEN, NULL, load_baseline, NULL);
+                                                  GTK_FILE_CHOOSER_ACTION_OPEN, NULL, load_baseline,
+                                                  NULL);
 }

@@ -36,8 +36,8 @@ on_response (GtkNativeDialog *dialog, int response, gpointer data)
     choice->chosen (choice->parent, g_file_peek_path (file), choice->data);
   else if (file)
     {
-      g_autoptr (GError) error = g_error_new_literal (
-          G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED, _ ("Choose a place on this computer."));
+      g_autoptr (GError) error = g_error_new_literal (G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                                                      _ ("Choose a place on this computer."));
 
       hl_dialogs_show_error (choice->parent, _ ("Cannot Use That Location"), error);
     }

@@ -84,10 +84,10 @@ bind_name (GtkListItemFactory *factory, GtkListItem *item, gpointer max_characte
 {
   const char *name = gtk_string_object_get_string (gtk_list_item_get_item (item));
 
-  gtk_list_item_set_child (item, g_object_new (GTK_TYPE_LABEL, "label", name, "xalign", 0.0f,
-                                               "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
-                                               "max-width-chars", GPOINTER_TO_INT (max_characters),
-                                               NULL));
+  gtk_list_item_set_child (item,
+                           g_object_new (GTK_TYPE_LABEL, "label", name, "xalign", 0.0f, "ellipsize",
+                                         PANGO_ELLIPSIZE_MIDDLE, "max-width-chars",
+                                         GPOINTER_TO_INT (max_characters), NULL));
 }
 
 static void

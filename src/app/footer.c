@@ -23,28 +23,27 @@ static const struct
 {
   const char *cause, *remedy;
 } stack_ends[HL_N_STACK_ENDS] = {
-  [HL_STACK_COPY_TOO_SHORT]
-  = { N_ ("stack copy too short"),
-      N_ ("The stack was deeper than the part of it that is copied with each sample. Record with "
+  [HL_STACK_COPY_TOO_SHORT] = {
+      N_ ("stack copy too short"),
+          N_ ("The stack was deeper than the part of it that is copied with each sample. Record with "
           "a larger stack size, or build with -fno-omit-frame-pointer.") },
-  [HL_STACK_NO_UNWIND_INFO]
-  = { N_ ("no unwind information"),
-      N_ ("Some code has neither unwind tables nor frame pointers. Record with DWARF stacks, and "
+      [HL_STACK_NO_UNWIND_INFO] = {
+          N_ ("no unwind information"),
+              N_ ("Some code has neither unwind tables nor frame pointers. Record with DWARF stacks, and "
           "build with -fasynchronous-unwind-tables or -fno-omit-frame-pointer.") },
-  [HL_STACK_NO_BINARY]
-  = { N_ ("binaries missing"),
-      N_ ("A program or library is missing, or has changed since it ran. Record again, or open "
+          [HL_STACK_NO_BINARY] = {
+              N_ ("binaries missing"),
+                  N_ ("A program or library is missing, or has changed since it ran. Record again, or open "
           "the recording with --symfs and a copy of the files that ran.") },
-  [HL_STACK_TOO_DEEP]
-  = { N_ ("stacks too deep"),
-      N_ ("The stack had more frames than are kept. Self is still right, but the outermost "
+              [HL_STACK_TOO_DEEP] = { N_ ("stacks too deep"),
+                                          N_ ("The stack had more frames than are kept. Self is still right, but the outermost "
           "callers get too little Total.") },
-};
+              };
 
 static void
 append_count (GString *text, const char *format, guint64 count)
 {
-  g_autofree char *number = hl_text_format_count ((double)count);
+  g_autofree char *number = hl_text_format_count ((double) count);
 
   if (text->len > 0)
     g_string_append (text, " · ");
@@ -74,7 +73,7 @@ static void
 show_stacks (HlFooter *self, const HlEventTotals *totals)
 {
   const guint64 *ends = totals->n_stack_ends;
-  double n_checked = (double)(totals->n_samples - ends[HL_STACK_UNCHECKED]);
+  double n_checked = (double) (totals->n_samples - ends[HL_STACK_UNCHECKED]);
   g_autoptr (GString) advice = NULL;
   g_autofree char *text = NULL;
   HlStackEnd commonest = HL_STACK_COPY_TOO_SHORT;
@@ -91,16 +90,15 @@ show_stacks (HlFooter *self, const HlEventTotals *totals)
       if (ends[end] > ends[commonest])
         commonest = end;
       if (ends[end] > 0)
-        g_string_append_printf (advice, "\n\n%.1f%% · %s", 100.0 * (double)ends[end] / n_checked,
+        g_string_append_printf (advice, "\n\n%.1f%% · %s", 100.0 * (double) ends[end] / n_checked,
                                 _ (stack_ends[end].remedy));
     }
 
   /* Rounded down, so that 100% means all. */
-  percent = floor (1000.0 * (double)ends[HL_STACK_COMPLETE] / n_checked) / 10;
+  percent = floor (1000.0 * (double) ends[HL_STACK_COMPLETE] / n_checked) / 10;
   text = percent < LOW_COMPLETE_PERCENT
-             ? g_strdup_printf (_ ("%.1f%% complete stacks: %s"), percent,
-                                _ (stack_ends[commonest].cause))
-             : g_strdup_printf (_ ("%.1f%% complete stacks"), percent);
+      ? g_strdup_printf (_ ("%.1f%% complete stacks: %s"), percent, _ (stack_ends[commonest].cause))
+                         : g_strdup_printf (_ ("%.1f%% complete stacks"), percent);
   gtk_label_set_text (self->stacks, text);
   gtk_label_set_text (self->stacks_advice, advice->str);
   gtk_widget_set_visible (self->stacks_warning, percent < LOW_COMPLETE_PERCENT);

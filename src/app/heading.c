@@ -20,7 +20,7 @@ describe_whole (HlAnalysis *analysis, gpointer request)
   weight = hl_snapshot_format_weight (side->snapshot, side->event, side->whole.period);
   /* Translators: "1,204 samples · 1.2 s cpu-clock". */
   return g_strdup_printf (
-      ngettext ("%s sample · %s %s", "%s samples · %s %s", (gulong)round (side->whole.samples)),
+      ngettext ("%s sample · %s %s", "%s samples · %s %s", (gulong) round (side->whole.samples)),
       samples, weight, side->snapshot->events[side->event].name);
 }
 

@@ -7,6 +7,8 @@
 
 #define VALUE_KEY "hl-value"
 
+const char *hl_record_type_get_name (guint32 type);
+
 G_DECLARE_FINAL_TYPE (HlInfoPage, hl_info_page, HL, INFO_PAGE, AdwBin)
 
 /* Rows are filled in order, and reused, so that a refresh moves neither focus nor scrolling. */
@@ -41,10 +43,10 @@ static void
 append_row (Group *group)
 {
   GtkWidget *row = adw_action_row_new ();
-  GtkWidget *value = g_object_new (GTK_TYPE_LABEL, "selectable", TRUE, "wrap", TRUE, "wrap-mode",
-                                   PANGO_WRAP_WORD_CHAR, "xalign", 1.0f, "justify",
-                                   GTK_JUSTIFY_RIGHT, "max-width-chars", 44, "lines", 6,
-                                   "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+  GtkWidget *value =
+      g_object_new (GTK_TYPE_LABEL, "selectable", TRUE, "wrap", TRUE, "wrap-mode",
+                    PANGO_WRAP_WORD_CHAR, "xalign", 1.0f, "justify", GTK_JUSTIFY_RIGHT,
+                    "max-width-chars", 44, "lines", 6, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
 
   gtk_widget_add_css_class (value, "numeric");
   adw_action_row_add_suffix (ADW_ACTION_ROW (row), value);
@@ -73,7 +75,7 @@ put (Group *group, const char *title, const char *value)
 static void
 put_count (Group *group, const char *title, guint64 count)
 {
-  g_autofree char *text = hl_text_format_count ((double)count);
+  g_autofree char *text = hl_text_format_count ((double) count);
 
   put (group, title, text);
 }
@@ -82,8 +84,8 @@ static void
 fill_recording (Group *group, const HlSnapshot *snapshot)
 {
   const HlRecordingInfo *info = &snapshot->info;
-  g_autofree char *duration
-      = hl_text_format_duration ((double)(snapshot->end_ns - snapshot->start_ns));
+  g_autofree char *duration =
+      hl_text_format_duration ((double) (snapshot->end_ns - snapshot->start_ns));
 
   put (group, _ ("Command"), info->command_line);
   put (group, _ ("Recorded By"), info->recorder);
@@ -113,8 +115,9 @@ fill_events (Group *group, const HlSnapshot *snapshot, gboolean with_empty)
   for (guint event = 0; event < snapshot->n_events; event++)
     {
       const HlEventTotals *totals = &snapshot->totals[event];
-      g_autofree char *count = hl_text_format_count ((double)totals->n_samples);
-      g_autofree char *weight = hl_snapshot_format_weight (snapshot, event, (double)totals->period);
+      g_autofree char *count = hl_text_format_count ((double) totals->n_samples);
+      g_autofree char *weight =
+          hl_snapshot_format_weight (snapshot, event, (double) totals->period);
       g_autofree char *text = g_strdup_printf (
           ngettext ("%s sample · %s", "%s samples · %s", totals->n_samples), count, weight);
 
@@ -135,10 +138,10 @@ fill_records (Group *group, const HlRecordingInfo *info, gboolean with_empty)
   for (guint type = 0; type < HL_N_RECORD_TYPES; type++)
     {
       const char *name = hl_record_type_get_name (type);
-      double n_records = (double)info->n_records[type];
+      double n_records = (double) info->n_records[type];
       g_autofree char *count = hl_text_format_count (n_records);
-      g_autofree char *text
-          = g_strdup_printf ("%s (%.1f%%)", count, 100 * n_records / (double)MAX (total, 1));
+      g_autofree char *text =
+          g_strdup_printf ("%s (%.1f%%)", count, 100 * n_records / (double) MAX (total, 1));
 
       if (name && (with_empty || n_records > 0))
         put (group, name, text);
@@ -190,8 +193,9 @@ hl_info_page_class_init (HlInfoPageClass *class)
   gtk_widget_class_bind_template_child (widget_class, HlInfoPage, show_empty);
   gtk_widget_class_bind_template_callback (widget_class, update);
   for (guint i = 0; i < N_GROUPS; i++)
-    gtk_widget_class_bind_template_child_full (
-        widget_class, group_ids[i], FALSE, G_STRUCT_OFFSET (HlInfoPage, groups) + i * sizeof (Group));
+    gtk_widget_class_bind_template_child_full (widget_class, group_ids[i], FALSE,
+                                               G_STRUCT_OFFSET (HlInfoPage, groups)
+                                                   + i * sizeof (Group));
 }
 
 static void

@@ -14,12 +14,11 @@ parse_arguments (char **argv, HlCaptureSpec *spec, GStrv *paths, char **symfs,
   const GOptionEntry entries[] = {
     { "symfs", 0, 0, G_OPTION_ARG_FILENAME, symfs,
       N_ ("Look for a recording’s binaries below this folder"), N_ ("FOLDER") },
-    { "version", 0, 0, G_OPTION_ARG_NONE, wants_version, N_ ("Print the version") },
-    { NULL },
-  };
+      { "version", 0, 0, G_OPTION_ARG_NONE, wants_version, N_ ("Print the version") }, { NULL },
+     };
   g_autoptr (GOptionContext) context = g_option_context_new (_ ("[FILE… | - | -- COMMAND…]"));
   g_auto (GStrv) words = g_strdupv (argv);
-  gboolean has_command = g_strv_contains ((const char *const *)argv, "--");
+  gboolean has_command = g_strv_contains ((const char *const *) argv, "--");
 
   g_option_context_set_summary (context, _ ("Profile a program live, or open a recording."));
   g_option_context_set_strict_posix (context, TRUE);
@@ -61,6 +60,6 @@ main (int argc, char **argv)
       return EXIT_SUCCESS;
     }
 
-  application = hl_application_new (paths ? NULL : spec, (const char *const *)paths, symfs);
+  application = hl_application_new (paths ? NULL : spec, (const char *const *) paths, symfs);
   return g_application_run (G_APPLICATION (application), 0, NULL);
 }

@@ -77,7 +77,8 @@ custom_target('help-link',
   build_by_default: true,
 )
 
-hotline = executable('hotline', 'main.c', app_sources, app_resources, compiled_schema,
+hotline = executable('hotline', 'main.c', compiled_schema,
   dependencies: app_deps,
-  install: true,
+  link_whole: static_library('app', app_sources, app_resources, dependencies: app_deps),
+  build_by_default: false,
 )

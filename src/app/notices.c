@@ -25,9 +25,10 @@ static const struct
   [DAMAGE] = { TRUE },
   [SPOOL] = { TRUE },
   [PAUSED] = { FALSE, N_ ("_Resume"), "win.pause" },
-  [FALLBACKS] = { FALSE, N_ ("_Unlock"), "win.unlock" },
-  [COMPARISON] = { FALSE, N_ ("Stop Comparing"), "win.stop-comparing" },
-};
+               [FALLBACKS] = { FALSE, N_ ("_Unlock"), "win.unlock" },
+                               [COMPARISON] = { FALSE,
+                                                N_ ("Stop Comparing"), "win.stop-comparing" },
+                               };
 
 typedef struct
 {
@@ -83,11 +84,12 @@ hl_notices_update (HlNotices *self)
 
   if (snapshot->n_forgotten > 0)
     {
-      g_autofree char *count = hl_text_format_count ((double)snapshot->n_forgotten);
+      g_autofree char *count = hl_text_format_count ((double) snapshot->n_forgotten);
       g_autofree char *text = g_strdup_printf (
-          ngettext ("To stay within its memory budget, Hotline no longer shows the oldest %s sample.",
-                    "To stay within its memory budget, Hotline no longer shows the oldest %s samples.",
-                    snapshot->n_forgotten),
+          ngettext (
+              "To stay within its memory budget, Hotline no longer shows the oldest %s sample.",
+              "To stay within its memory budget, Hotline no longer shows the oldest %s samples.",
+              snapshot->n_forgotten),
           count);
 
       set_text (self, FORGOTTEN, text);
@@ -112,9 +114,9 @@ hl_notices_set_baseline_name (HlNotices *self, const char *name)
 static GtkWidget *
 new_dismiss_button (GtkWidget *banner)
 {
-  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "icon-name", "window-close-symbolic",
-                                    "tooltip-text", _ ("Dismiss"), "has-frame", FALSE, "valign",
-                                    GTK_ALIGN_CENTER, NULL);
+  GtkWidget *button =
+      g_object_new (GTK_TYPE_BUTTON, "icon-name", "window-close-symbolic", "tooltip-text",
+                    _ ("Dismiss"), "has-frame", FALSE, "valign", GTK_ALIGN_CENTER, NULL);
 
   gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   _ ("Dismiss"), -1);

@@ -104,9 +104,9 @@ hl_output_pane_update (HlOutputPane *self, HlCapture *capture)
 
   g_free (self->summary);
   self->summary = WIFSIGNALED (status)
-                      /* Translators: %s is a signal, such as "Segmentation fault". */
-                      ? g_strdup_printf (_ ("Output · %s"), g_strsignal (WTERMSIG (status)))
-                      : g_strdup_printf (_ ("Output · exit status %d"), WEXITSTATUS (status));
+      /* Translators: %s is a signal, such as "Segmentation fault". */
+      ? g_strdup_printf (_ ("Output · %s"), g_strsignal (WTERMSIG (status)))
+      : g_strdup_printf (_ ("Output · exit status %d"), WEXITSTATUS (status));
   g_object_notify_by_pspec (G_OBJECT (self), summary_property);
 }
 
@@ -138,8 +138,8 @@ hl_output_pane_class_init (HlOutputPaneClass *class)
 {
   G_OBJECT_CLASS (class)->get_property = hl_output_pane_get_property;
   G_OBJECT_CLASS (class)->finalize = hl_output_pane_finalize;
-  summary_property = g_param_spec_string ("summary", NULL, NULL, NULL,
-                                          G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  summary_property =
+      g_param_spec_string ("summary", NULL, NULL, NULL, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
   g_object_class_install_property (G_OBJECT_CLASS (class), 1, summary_property);
 }
 
@@ -160,7 +160,8 @@ hl_output_pane_init (HlOutputPane *self)
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->view), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   _ ("Program Output"), -1);
   gtk_text_buffer_get_end_iter (gtk_text_view_get_buffer (self->view), &end);
-  self->end = gtk_text_buffer_create_mark (gtk_text_view_get_buffer (self->view), NULL, &end, FALSE);
+  self->end =
+      gtk_text_buffer_create_mark (gtk_text_view_get_buffer (self->view), NULL, &end, FALSE);
   adw_bin_set_child (ADW_BIN (self), g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->view,
                                                    "min-content-height", HEIGHT, NULL));
   g_signal_connect (self, "map", G_CALLBACK (read_news), NULL);

@@ -65,8 +65,8 @@ fill_rows (HlProcessList *self)
   for (guint i = 0; i < self->entries->len && n_rows < MAX_ROWS; i++)
     {
       const Entry *entry = &g_array_index (self->entries, Entry, i);
-      g_autofree char *description
-          = g_strdup_printf ("%d · %.200s", entry->process->pid, entry->process->command_line);
+      g_autofree char *description =
+          g_strdup_printf ("%d · %.200s", entry->process->pid, entry->process->command_line);
       g_autofree char *valid = g_utf8_make_valid (description, -1);
       g_autofree char *words = g_strjoin (" ", entry->process->name, valid, NULL);
 
@@ -85,7 +85,7 @@ compare_entries (gconstpointer a, gconstpointer b, gpointer own_uid)
   int by_owner = (second->process->uid == GPOINTER_TO_UINT (own_uid))
                  - (first->process->uid == GPOINTER_TO_UINT (own_uid));
 
-  return by_owner ? by_owner : (int)second->load_percent - (int)first->load_percent;
+  return by_owner ? by_owner : (int) second->load_percent - (int) first->load_percent;
 }
 
 static void
@@ -108,8 +108,8 @@ take_listing (HlProcessList *self, GPtrArray *processes)
       const HlProcess *before = g_hash_table_lookup (earlier, GINT_TO_POINTER (entry.process->pid));
 
       if (before && before->cpu_time_ns <= entry.process->cpu_time_ns)
-        entry.load_percent = (double)(entry.process->cpu_time_ns - before->cpu_time_ns) / 10
-                             / (double)(now_us - self->listed_us);
+        entry.load_percent = (double) (entry.process->cpu_time_ns - before->cpu_time_ns) / 10
+                             / (double) (now_us - self->listed_us);
       g_array_append_val (self->entries, entry);
     }
   g_array_sort_with_data (self->entries, compare_entries, GUINT_TO_POINTER (getuid ()));
@@ -136,14 +136,14 @@ on_listed (GObject *source, GAsyncResult *result, gpointer data)
   take_listing (self, processes);
   if (is_first || !in_use)
     fill_rows (self);
-  self->listing_source
-      = g_timeout_add (is_first ? SECOND_LISTING_MS : LISTING_INTERVAL_MS, start_listing, self);
+  self->listing_source =
+      g_timeout_add (is_first ? SECOND_LISTING_MS : LISTING_INTERVAL_MS, start_listing, self);
 }
 
 static void
 list_in_thread (GTask *task, gpointer self, gpointer data, GCancellable *cancellable)
 {
-  g_task_return_pointer (task, hl_processes_list (), (GDestroyNotify)g_ptr_array_unref);
+  g_task_return_pointer (task, hl_processes_list (), (GDestroyNotify) g_ptr_array_unref);
 }
 
 static gboolean
@@ -227,8 +227,9 @@ add_row (HlProcessList *self, Row *row)
 static void
 hl_process_list_init (HlProcessList *self)
 {
-  GtkWidget *placeholder = g_object_new (GTK_TYPE_LABEL, "label", _ ("No processes found"),
-                                         "margin-top", 18, "margin-bottom", 18, NULL);
+  GtkWidget *placeholder =
+      g_object_new (GTK_TYPE_LABEL, "label",
+                    _ ("No processes found"), "margin-top", 18, "margin-bottom", 18, NULL);
 
   self->entries = g_array_new (FALSE, FALSE, sizeof (Entry));
   self->list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);

@@ -102,7 +102,7 @@ place_divider (GtkPaned *paned)
   if (width == 0)
     return;
   g_signal_handlers_disconnect_by_func (paned, place_divider, NULL);
-  gtk_paned_set_position (paned, (int)(width * VIEWS_SHARE_OF_WIDTH));
+  gtk_paned_set_position (paned, (int) (width * VIEWS_SHARE_OF_WIDTH));
 }
 
 static void
@@ -202,8 +202,8 @@ hl_profile_page_dup_file_name (HlProfilePage *self, const char *suffix)
 {
   g_autoptr (GRegex) unwanted = g_regex_new ("^\\S*/|(\\.perf)?\\.data$", 0, 0, NULL);
   g_autofree char *stem = g_regex_replace_literal (unwanted, self->title, -1, 0, "", 0, NULL);
-  g_autofree char *shortened
-      = g_utf8_substring (stem, 0, MIN (g_utf8_strlen (stem, -1), MAX_FILE_NAME_CHARACTERS));
+  g_autofree char *shortened =
+      g_utf8_substring (stem, 0, MIN (g_utf8_strlen (stem, -1), MAX_FILE_NAME_CHARACTERS));
 
   return g_strconcat (g_strdelimit (shortened, "/", '-'), suffix, NULL);
 }

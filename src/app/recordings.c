@@ -14,9 +14,9 @@ hl_recordings_add_recent (const char *path)
   g_autoptr (GFile) file = g_file_new_for_path (path);
   g_autofree char *uri = g_file_get_uri (file);
   GtkRecentData data = {
-    .mime_type = (char *)MIME_TYPE,
-    .app_name = (char *)g_get_application_name (),
-    .app_exec = (char *)"hotline %f",
+    .mime_type = (char *) MIME_TYPE,
+    .app_name = (char *) g_get_application_name (),
+    .app_exec = (char *) "hotline %f",
   };
 
   gtk_recent_manager_add_full (gtk_recent_manager_get_default (), uri, &data);
@@ -43,9 +43,9 @@ add_row (GtkListBox *list, const char *path, const char *title, const char *subt
 {
   g_autofree char *title_markup = g_markup_escape_text (title, -1);
   g_autofree char *subtitle_markup = g_markup_escape_text (subtitle, -1);
-  GtkWidget *row = g_object_new (ADW_TYPE_ACTION_ROW, "title", title_markup, "subtitle",
-                                 subtitle_markup, "title-lines", 1, "subtitle-lines", 1,
-                                 "activatable", TRUE, NULL);
+  GtkWidget *row =
+      g_object_new (ADW_TYPE_ACTION_ROW, "title", title_markup, "subtitle", subtitle_markup,
+                    "title-lines", 1, "subtitle-lines", 1, "activatable", TRUE, NULL);
 
   gtk_actionable_set_action_target (GTK_ACTIONABLE (row), "^ay", path);
   gtk_actionable_set_action_name (GTK_ACTIONABLE (row), "win.open-path");
@@ -69,12 +69,12 @@ on_discard_confirmed (AdwMessageDialog *dialog, const char *response, GtkWidget 
 static void
 on_discard_clicked (GtkWidget *row)
 {
-  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG (
-      adw_message_dialog_new (GTK_WINDOW (gtk_widget_get_root (row)), _ ("Discard the Recording?"),
-                              _ ("If you discard it, its samples are lost for good.")));
+  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG (adw_message_dialog_new (
+      GTK_WINDOW (gtk_widget_get_root (row)),
+      _ ("Discard the Recording?"), _ ("If you discard it, its samples are lost for good.")));
 
-  adw_message_dialog_add_responses (dialog, "close", _ ("_Cancel"), "discard", _ ("_Discard"),
-                                    NULL);
+  adw_message_dialog_add_responses (dialog, "close",
+                                    _ ("_Cancel"), "discard", _ ("_Discard"), NULL);
   adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
   g_signal_connect_object (dialog, "response::discard", G_CALLBACK (on_discard_confirmed), row, 0);
   gtk_window_present (GTK_WINDOW (dialog));
@@ -103,8 +103,8 @@ add_leftover (GtkListBox *list, const HlLeftover *leftover)
 static int
 compare_newest_first (gconstpointer a, gconstpointer b)
 {
-  return g_date_time_compare (gtk_recent_info_get_modified ((GtkRecentInfo *)b),
-                              gtk_recent_info_get_modified ((GtkRecentInfo *)a));
+  return g_date_time_compare (gtk_recent_info_get_modified ((GtkRecentInfo *) b),
+                              gtk_recent_info_get_modified ((GtkRecentInfo *) a));
 }
 
 static void
@@ -122,15 +122,15 @@ add_recent (GtkListBox *list)
         g_autoptr (GFile) file = g_file_new_for_uri (gtk_recent_info_get_uri (link->data));
         g_autofree char *name = g_filename_display_basename (g_file_peek_path (file));
         g_autofree char *in_home = g_file_get_relative_path (home, file);
-        g_autofree char *path
-            = in_home ? g_build_filename ("~", in_home, NULL) : g_file_get_path (file);
+        g_autofree char *path =
+            in_home ? g_build_filename ("~", in_home, NULL) : g_file_get_path (file);
         g_autofree char *folder = g_path_get_dirname (path);
         g_autofree char *subtitle = g_filename_display_name (folder);
 
         add_row (list, g_file_peek_path (file), name, subtitle);
         n_rows++;
       }
-  g_list_free_full (items, (GDestroyNotify)gtk_recent_info_unref);
+  g_list_free_full (items, (GDestroyNotify) gtk_recent_info_unref);
 }
 
 void

@@ -4,6 +4,7 @@
 #include "app/command-dialog.h"
 #include "app/process-list.h"
 #include "app/recordings.h"
+#include "capture/spec.h"
 
 #include <unistd.h>
 
@@ -70,8 +71,7 @@ on_my_processes (HlStartPage *self)
 static void
 on_run_command (HlStartPage *self)
 {
-  GtkWindow *dialog
-      = hl_command_dialog_new (GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (self))));
+  GtkWindow *dialog = hl_command_dialog_new (GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (self))));
 
   g_signal_connect_object (dialog, "run", G_CALLBACK (start), self, G_CONNECT_SWAPPED);
   gtk_window_present (dialog);

@@ -24,7 +24,7 @@ static void
 on_open (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   hl_dialogs_choose_file (window, _ ("Open a Recording"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL,
-                          open_chosen, NULL);
+                                     open_chosen, NULL);
 }
 
 static void
@@ -137,8 +137,8 @@ get_action (HlWindow *window, const char *name)
 static void
 set_toggle (HlWindow *window, const char *name, gpointer object, const char *property)
 {
-  g_autoptr (GPropertyAction) action
-      = object ? g_property_action_new (name, object, property) : NULL;
+  g_autoptr (GPropertyAction) action =
+      object ? g_property_action_new (name, object, property) : NULL;
 
   g_action_map_remove_action (G_ACTION_MAP (window), name);
   if (action)

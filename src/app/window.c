@@ -127,7 +127,7 @@ start_in_thread (GTask *task, gpointer window, gpointer spec, GCancellable *canc
   HlCapture *capture = hl_capture_start (spec, cancellable, &error);
 
   if (capture)
-    g_task_return_pointer (task, capture, (GDestroyNotify)hl_capture_free);
+    g_task_return_pointer (task, capture, (GDestroyNotify) hl_capture_free);
   else
     g_task_return_error (task, error);
 }

@@ -47,5 +47,5 @@ main (int argc, char **argv)
       if (rounds < 0)
         usleep (30000);
     }
-  return argc > 2 ? (int)strtol (argv[2], NULL, 10) : 0;
+  return argc > 2 ? (int) strtol (argv[2], NULL, 10) : 0;
 }
