@@ -34,3 +34,10 @@ double hl_reader_get_progress (const HlReader *reader);
 /* In a stream these grow as records are read. */
 const HlRecordingInfo *hl_reader_get_info (const HlReader *reader);
 const HlEventInfo *hl_reader_get_events (const HlReader *reader, guint *n_events);
+
+/* The raw contents of a feature section, or NULL. A file has them all from the start. Tracing data
+ * is here even where it came as a record. */
+GBytes *hl_reader_get_feature (HlReader *reader, guint number);
+
+/* The kernel's symbols, as /proc/kallsyms had them, if the recording has brought them so far. */
+GBytes *hl_reader_get_kallsyms (const HlReader *reader);
