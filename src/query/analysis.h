@@ -20,6 +20,19 @@ typedef struct
   double period, samples;
 } HlWeight;
 
+static inline void
+hl_weight_add (HlWeight *sum, HlWeight weight)
+{
+  sum->period += weight.period;
+  sum->samples += weight.samples;
+}
+
+/* Whether two weights of one thing differ by more than sampling noise explains: by over four
+ * standard deviations, and by over a tenth, which runs of one program easily do. */
+gboolean hl_weights_differ (HlWeight before, HlWeight after);
+
+typedef struct HlTraceFilter HlTraceFilter;
+
 /* In a comparison the other profile is the baseline, and every view has both sides. */
 typedef enum
 {
@@ -32,9 +45,10 @@ typedef struct
 {
   HlSnapshot *snapshot; /* NULL for the baseline outside a comparison */
   guint event;
-  HlWeight *weights; /* by trace; zero where the query drops it */
-  HlWeight whole;    /* what percentages divide by, and what the header shows */
-  HlWeight kept;     /* what the filters left */
+  HlWeight *weights;     /* by trace; zero where the query drops it */
+  HlWeight whole;        /* what percentages divide by, and what the header shows */
+  HlWeight kept;         /* what the filters left */
+  HlTraceFilter *filter; /* private */
 } HlAnalysisSide;
 
 typedef struct
@@ -51,6 +65,12 @@ HlAnalysis *hl_analysis_ref (HlAnalysis *analysis);
 void hl_analysis_unref (HlAnalysis *analysis);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlAnalysis, hl_analysis_unref)
+
+static inline guint
+hl_analysis_count_sides (const HlAnalysis *analysis)
+{
+  return analysis->sides[HL_SIDE_BASELINE].snapshot != NULL ? HL_N_SIDES : 1;
+}
 
 /* @period as a percentage of the side's whole; 0 where that is empty. */
 double hl_analysis_get_percent (const HlAnalysis *analysis, HlSide side, double period);
@@ -73,6 +93,10 @@ const HlFunction *hl_analysis_get_function (HlAnalysis *analysis, HlSide side, g
  * is at least one. Valid until the next call. */
 const HlLevel *hl_analysis_get_levels (HlAnalysis *analysis, HlSide side, guint32 frame,
                                        guint *n_levels);
+
+/* The same for the frame of a charged stack: under My Code, they end with the user's own. */
+const HlLevel *hl_analysis_get_leaf_levels (HlAnalysis *analysis, HlSide side, guint32 frame,
+                                            guint *n_levels);
 
 /* The stack that is charged for @stack: itself, or under My Code the nearest caller in the user's
  * own code, if there is one. */

@@ -67,6 +67,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlTable, hl_table_unref)
 
 /* The text of a place for one of its keys, as the command line prints it. */
 char *hl_place_dup_text (const HlPlace *place, HlKeys key);
-
-/* Whether two weights of one thing differ by more than sampling noise explains. */
-gboolean hl_weights_differ (HlWeight before, HlWeight after);

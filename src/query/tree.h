@@ -58,5 +58,14 @@ void hl_tree_free (HlTree *tree);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlTree, hl_tree_free)
 
+static inline gboolean
+hl_tree_has_weight (const HlTree *tree, guint32 node)
+{
+  const HlCost *baseline = tree->costs[HL_SIDE_BASELINE];
+
+  return tree->costs[HL_SIDE_CURRENT][node].total.samples > 0
+         || (baseline != NULL && baseline[node].total.samples > 0);
+}
+
 /* The children of @node that have weight, heaviest first. */
 const guint32 *hl_tree_get_children (HlTree *tree, guint32 node, guint *n_children);
