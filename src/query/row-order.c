@@ -21,13 +21,30 @@ hl_place_get_name (const HlPlace *place)
   return place->comm != NULL ? place->comm : "";
 }
 
+static double
+get_clear_change (HlWeight before, HlWeight after)
+{
+  return hl_weights_differ (before, after) ? fabs (after.period - before.period) : 0;
+}
+
+/* Changes within noise come last. A row with its callees below it is judged by its Total. */
 static SortKey
-get_key (const HlRow *row, HlOrder order)
+get_change_key (const HlCost *before, const HlCost *now, HlTableKind kind)
+{
+  if (kind == HL_TABLE_FLAT)
+    return (SortKey){ NULL, get_clear_change (before->self, now->self),
+                      MAX (before->self.period, now->self.period) };
+  return (SortKey){ NULL, get_clear_change (before->total, now->total),
+                    MAX (before->total.period, now->total.period) };
+}
+
+static SortKey
+get_key (const HlRow *row, const HlTableSpec *spec)
 {
   const HlCost *now = &row->costs[HL_SIDE_CURRENT];
   const HlCost *before = &row->costs[HL_SIDE_BASELINE];
 
-  switch (order)
+  switch (spec->order)
     {
     case HL_ORDER_TOTAL:
       return (SortKey){ NULL, now->total.period, now->self.period };
@@ -38,8 +55,7 @@ get_key (const HlRow *row, HlOrder order)
       return (SortKey){ row->place->dso != NULL ? row->place->dso : "", now->self.period,
                         now->total.period };
     case HL_ORDER_CHANGE:
-      return (SortKey){ NULL, fabs (now->self.period - before->self.period),
-                        fabs (now->total.period - before->total.period) };
+      return get_change_key (before, now, spec->kind);
     default:
       return (SortKey){ NULL, now->self.period, now->total.period };
     }
@@ -69,7 +85,7 @@ hl_rows_dup_order (const HlRow *rows, guint n_rows, const HlTableSpec *spec)
 
   for (guint i = 0; i < n_rows; i++)
     {
-      keys[i] = get_key (&rows[i], spec->order);
+      keys[i] = get_key (&rows[i], spec);
       keys[i].index = i;
     }
   if (n_rows > 1)

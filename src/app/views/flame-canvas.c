@@ -2,7 +2,6 @@
 
 #include "app/views/paint.h"
 #include "app/views/wording.h"
-#include "query/table.h"
 
 #include <glib/gi18n.h>
 #include <math.h>

@@ -87,8 +87,7 @@ offer_place (Sections sections, const HlPlace *place)
 {
   gboolean is_code = place->function != NULL && place->function->binary != NULL;
 
-  /* Filters test the sampled instruction, whose symbol is never an inlined function. */
-  if (is_code && !place->function->inlined)
+  if (is_code)
     offer (sections, place, HL_VIEW_FILTER_SYMBOL,
            _("Only This Function"), _("Hide This Function"));
   if (is_code || (place->function == NULL && place->keys & HL_KEY_DSO))

@@ -1,7 +1,6 @@
 #include "app/views/wording.h"
 
 #include "base/text.h"
-#include "query/table.h"
 
 #include <glib/gi18n.h>
 #include <math.h>

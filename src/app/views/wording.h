@@ -31,5 +31,5 @@ char *hl_wording_dup_summary (const HlAnalysis *analysis, const HlPlace *place,
 static inline gboolean
 hl_is_comparison (const HlAnalysis *analysis)
 {
-  return analysis->sides[HL_SIDE_BASELINE].snapshot != NULL;
+  return hl_analysis_count_sides (analysis) > 1;
 }

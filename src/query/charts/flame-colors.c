@@ -1,5 +1,4 @@
 #include "query/charts/flame.h"
-#include "query/table.h"
 
 #include <math.h>
 #include <string.h>
