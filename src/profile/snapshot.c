@@ -74,6 +74,25 @@ hl_snapshot_find_sampled_event (const HlSnapshot *snapshot)
   return 0;
 }
 
+guint
+hl_snapshot_find_same_event (const HlSnapshot *snapshot, const HlSnapshot *other, guint other_event)
+{
+  guint alike = snapshot->n_events;
+
+  for (guint i = snapshot->n_events; i-- > 0 && other_event < other->n_events;)
+    {
+      const HlEventInfo *a = &snapshot->events[i];
+      const HlEventInfo *b = &other->events[other_event];
+
+      if (g_strcmp0 (a->name, b->name) == 0)
+        return i;
+      if ((a->attr.type == b->attr.type && a->attr.config == b->attr.config)
+          || (hl_snapshot_event_is_time (snapshot, i) && hl_snapshot_event_is_time (other, other_event)))
+        alike = i;
+    }
+  return alike;
+}
+
 guint64
 hl_event_totals_count_truncated (const HlEventTotals *totals)
 {

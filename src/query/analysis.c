@@ -74,27 +74,6 @@ weigh_side (HlAnalysis *analysis, HlSide side_id)
     side->whole = side->kept;
 }
 
-/* The event of the same name, else one that counts the same thing, else none that exists. */
-static guint
-find_baseline_event (const HlSnapshot *snapshot, guint event, const HlSnapshot *baseline)
-{
-  guint alike = baseline->n_events;
-
-  for (guint i = baseline->n_events; i-- > 0 && event < snapshot->n_events;)
-    {
-      const HlEventInfo *a = &snapshot->events[event];
-      const HlEventInfo *b = &baseline->events[i];
-
-      if (g_strcmp0 (a->name, b->name) == 0)
-        return i;
-      if ((a->attr.type == b->attr.type && a->attr.config == b->attr.config)
-          || (hl_snapshot_event_is_time (snapshot, event)
-              && hl_snapshot_event_is_time (baseline, i)))
-        alike = i;
-    }
-  return alike;
-}
-
 HlAnalysis *
 hl_analysis_new (HlAnalyzer *analyzer, HlSnapshot *snapshot, HlSnapshot *baseline,
                  const HlQuery *query)
@@ -107,7 +86,7 @@ hl_analysis_new (HlAnalyzer *analyzer, HlSnapshot *snapshot, HlSnapshot *baselin
   if (baseline != NULL)
     analysis->sides[HL_SIDE_BASELINE] = (HlAnalysisSide){
       hl_snapshot_ref (baseline),
-      find_baseline_event (snapshot, query->event, baseline),
+      hl_snapshot_find_same_event (baseline, snapshot, query->event),
     };
 
   hl_analyzer_prepare (analysis);

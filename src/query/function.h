@@ -18,3 +18,6 @@ typedef struct
 
 /* Demangles on first use. Code without a name is called module+0xoffset. */
 const char *hl_function_get_name (const HlFunction *function, HlNameStyle style);
+
+/* Whether @name is its plain or its mangled name. */
+gboolean hl_function_has_name (const HlFunction *function, const char *name);

@@ -51,6 +51,13 @@ hl_function_get_name (const HlFunction *function, HlNameStyle style)
   return g_atomic_pointer_get (slot);
 }
 
+gboolean
+hl_function_has_name (const HlFunction *function, const char *name)
+{
+  return g_strcmp0 (function->symbol.name, name) == 0
+         || g_str_equal (hl_function_get_name (function, HL_NAME_PLAIN), name);
+}
+
 static void
 free_function (gpointer data)
 {

@@ -129,7 +129,7 @@ append_calls (Builder *builder, HlTree *tree, const HlCall *from, guint n_from,
 
       if (!reaches_limit (builder, row))
         continue;
-      append_row (builder, row, parent, hot);
+      append_row (builder, row, parent, hot || builder->spec->expand_all);
       if (row->expanded)
         append_calls (builder, tree, &g_array_index (calls, HlCall, start[0]), start[1] - start[0],
                       direction, row, hot);
@@ -322,4 +322,16 @@ void
 hl_table_unref (HlTable *table)
 {
   g_atomic_rc_box_release_full (table, clear_table);
+}
+
+const HlFunction *
+hl_table_find_function (HlAnalysis *analysis, const char *name)
+{
+  g_autoptr (HlTable) table
+      = hl_table_new (analysis, &(HlTableSpec){ .keys = FUNCTION_KEYS, .order = HL_ORDER_TOTAL });
+
+  for (guint i = 0; i < table->n_rows; i++)
+    if (hl_function_has_name (table->rows[i].place->function, name))
+      return table->rows[i].place->function;
+  return NULL;
 }

@@ -40,6 +40,7 @@ typedef struct
   /* Row ids (guint64) that the user opened or closed; either may be NULL. Other rows are closed,
    * except groups and a tree's hottest path. */
   GArray *expanded, *collapsed;
+  gboolean expand_all; /* opens all rows of a tree */
 } HlTableSpec;
 
 typedef struct
@@ -64,6 +65,9 @@ HlTable *hl_table_ref (HlTable *table);
 void hl_table_unref (HlTable *table);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlTable, hl_table_unref)
+
+/* Of the functions that have @name, the one with the highest Total; NULL if none has weight. */
+const HlFunction *hl_table_find_function (HlAnalysis *analysis, const char *name);
 
 /* The text of a place for one of its keys, as the command line prints it. */
 char *hl_place_dup_text (const HlPlace *place, HlKeys key);

@@ -49,13 +49,6 @@ hl_trace_filter_free (HlTraceFilter *filter)
   g_free (filter);
 }
 
-static gboolean
-has_name (const HlFunction *function, const char *name)
-{
-  return g_str_equal (hl_function_get_name (function, HL_NAME_PLAIN), name)
-         || g_strcmp0 (function->symbol.name, name) == 0;
-}
-
 /* Both the innermost function shown and the symbol around it hold the instruction. */
 static gboolean
 frame_has_name (HlTraceFilter *filter, guint32 frame, const char *name)
@@ -65,7 +58,7 @@ frame_has_name (HlTraceFilter *filter, guint32 frame, const char *name)
   guint n_levels;
   const HlLevel *levels = hl_frames_get_shown (frames, frame, show, &n_levels);
 
-  return has_name (levels[n_levels - 1].function, name) || has_name (levels[0].function, name);
+  return hl_function_has_name (levels[n_levels - 1].function, name) || hl_function_has_name (levels[0].function, name);
 }
 
 /* Without the kernel's map, its addresses are still the upper half. */

@@ -1,0 +1,46 @@
+#include "cli/input.h"
+
+#include "cli/options.h"
+
+#include <glib/gi18n.h>
+
+void
+hl_cli_input_clear (HlCliInput *input)
+{
+  g_free (input->path);
+  g_free (input->symfs);
+  g_clear_pointer (&input->session, hl_session_unref);
+}
+
+void
+hl_cli_input_add_options (HlCliInput *input, GOptionContext *context)
+{
+  const GOptionEntry entries[] = {
+    { "input", 'i', 0, G_OPTION_ARG_FILENAME, &input->path,
+      N_("The recording, or - for standard input (default: perf.data)"), N_("FILE") },
+    { "symfs", 0, 0, G_OPTION_ARG_FILENAME, &input->symfs,
+      N_("Look for the recorded binaries below this folder"), N_("FOLDER") },
+    G_OPTION_ENTRY_NULL,
+  };
+
+  g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
+}
+
+const char *
+hl_cli_input_get_path (const HlCliInput *input)
+{
+  return input->path != NULL ? input->path : "perf.data";
+}
+
+HlSnapshot *
+hl_cli_input_load (HlCliInput *input, GError **error)
+{
+  input->session = hl_session_new_for_path (hl_cli_input_get_path (input), input->symfs);
+  if (!hl_session_run (input->session, NULL, error))
+    return NULL;
+
+  HlSnapshot *snapshot = hl_profile_dup_snapshot (hl_session_get_profile (input->session));
+  if (snapshot->info.damage != NULL)
+    hl_cli_notify ("%s", snapshot->info.damage);
+  return snapshot;
+}
