@@ -19,8 +19,8 @@ check_comparable (const HlSnapshot *before, const HlSnapshot *after, GError **er
 int
 hl_cli_diff (int argc, char **argv, GError **error)
 {
-  g_autoptr (GOptionContext) context
-      = hl_cli_context_new (argv[0], _("BEFORE AFTER"), _("Compares two recordings."));
+  g_autoptr (GOptionContext) context =
+      hl_cli_context_new (argv[0], _("BEFORE AFTER"), _("Compares two recordings."));
   g_auto (HlCliView) view = { 0 };
 
   hl_cli_view_add_options (&view, context);

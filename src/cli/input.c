@@ -18,10 +18,10 @@ hl_cli_input_add_options (HlCliInput *input, GOptionContext *context)
   const GOptionEntry entries[] = {
     { "input", 'i', 0, G_OPTION_ARG_FILENAME, &input->path,
       N_("The recording, or - for standard input (default: perf.data)"), N_("FILE") },
-    { "symfs", 0, 0, G_OPTION_ARG_FILENAME, &input->symfs,
-      N_("Look for the recorded binaries below this folder"), N_("FOLDER") },
-    G_OPTION_ENTRY_NULL,
-  };
+      { "symfs", 0, 0, G_OPTION_ARG_FILENAME, &input->symfs,
+        N_("Look for the recorded binaries below this folder"), N_("FOLDER") },
+        G_OPTION_ENTRY_NULL,
+      };
 
   g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
 }

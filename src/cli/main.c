@@ -12,9 +12,10 @@ static const struct
   int (*run) (int argc, char **argv, GError **error);
   const char *summary;
 } commands[] = {
-  { "report", hl_cli_report, N_("Show where a recording spent its time") },
-  { "diff", hl_cli_diff, N_("Compare two recordings") },
-};
+  { "top", hl_cli_top, N_("Show the hottest functions as they run") },
+    { "report", hl_cli_report, N_("Show where a recording spent its time") },
+      { "diff", hl_cli_diff, N_("Compare two recordings") },
+    };
 
 static void
 print_usage (FILE *out)

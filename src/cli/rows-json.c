@@ -27,7 +27,8 @@ describe_cost (const HlAnalysis *analysis, const HlCost *cost, JsonObject *objec
   hl_json_set_number (object, "self", cost->self.period);
   hl_json_set_number (object, "total", cost->total.period);
   json_object_set_double_member (
-      object, "self_percent", hl_analysis_get_percent (analysis, HL_SIDE_CURRENT, cost->self.period));
+      object, "self_percent",
+      hl_analysis_get_percent (analysis, HL_SIDE_CURRENT, cost->self.period));
   json_object_set_double_member (
       object, "total_percent",
       hl_analysis_get_percent (analysis, HL_SIDE_CURRENT, cost->total.period));

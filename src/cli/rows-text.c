@@ -50,7 +50,8 @@ add_headings (Grid *grid, const HlCliView *view, const HlAnalysis *analysis)
 {
   const HlAnalysisSide *side = &analysis->sides[HL_SIDE_CURRENT];
   gboolean is_time = hl_snapshot_event_is_time (side->snapshot, side->event);
-  const char *costs[] = { _("Self"), _("Total"), is_time ? _("Time") : _("Count"), _("Samples"), NULL };
+  const char *costs[] = { _("Self"), _("Total"),
+                                         is_time ? _("Time") : _("Count"), _("Samples"), NULL };
   const char *changes[] = { _("Before"), "%", _("After"), "%", _("Change"), "", NULL };
 
   for (const char **h = hl_analysis_count_sides (analysis) > 1 ? changes : costs; *h != NULL; h++)
@@ -153,8 +154,12 @@ print_grid (const Grid *grid)
       int padding = column == last ? 0 : MAX (widths[column] - (int) g_utf8_strlen (text, -1), 0);
       gboolean is_number = column < grid->n_numbers;
 
-      printf ("%s%*s%s%*s%s", column > 0 ? "  " : i == 0 ? "# " : "  ", is_number ? padding : 0, "",
-              text, is_number ? 0 : padding, "", column == last ? "\n" : "");
+      printf ("%s%*s%s%*s%s",
+              column > 0 ? "  "
+              : i == 0   ? "# "
+                         : "  ",
+              is_number ? padding : 0, "", text, is_number ? 0 : padding, "",
+              column == last ? "\n" : "");
     }
 }
 
@@ -181,7 +186,8 @@ print_quality (const HlAnalysisSide *side)
 
   printf (_("# Lost: %'lu, throttled: %'lu"), (gulong) info->n_lost, (gulong) info->n_throttled);
   if (n_stacks > 0)
-    printf (_(", complete stacks: %.1f%%"), floor (1000 * (double) n_complete / (double) n_stacks) / 10);
+    printf (_(", complete stacks: %.1f%%"),
+               floor (1000 * (double) n_complete / (double) n_stacks) / 10);
   if (side->snapshot->n_forgotten > 0)
     printf (_(", oldest samples dropped from memory: %'lu"), (gulong) side->snapshot->n_forgotten);
   printf ("\n#\n");

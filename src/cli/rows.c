@@ -16,8 +16,8 @@ hl_cli_print_view (const HlCliView *view, HlAnalyzer *analyzer, HlSnapshot *snap
       if (!view->json && event != always_shown && snapshot->totals[event].n_samples == 0)
         continue;
 
-      g_autoptr (HlAnalysis) analysis
-          = hl_cli_view_analyze (view, analyzer, snapshot, baseline, event);
+      g_autoptr (HlAnalysis) analysis =
+          hl_cli_view_analyze (view, analyzer, snapshot, baseline, event);
       g_autoptr (HlTable) table = hl_cli_view_make_table (view, analysis);
 
       if (view->json)

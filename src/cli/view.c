@@ -26,8 +26,8 @@ static gboolean
 refuse (GError **error, const char *option, const char *value, const char *expected)
 {
   /* Translators: an option, the bad value, and a description of good values. */
-  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, _("%s cannot be “%s”: expected %s"),
-               option, value, expected);
+  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+               _("%s cannot be “%s”: expected %s"), option, value, expected);
   return FALSE;
 }
 
@@ -67,8 +67,8 @@ add_filter (HlCliView *view, HlViewFilterKind kind, const char *value, gboolean 
 {
   if (hl_query_add_filter (&view->query, kind, value, exclude))
     return TRUE;
-  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, _("At most %d filters are possible"),
-               HL_MAX_VIEW_FILTERS);
+  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+               _("At most %d filters are possible"), HL_MAX_VIEW_FILTERS);
   return FALSE;
 }
 
@@ -91,8 +91,8 @@ static gboolean
 parse_filter_list (const char *option, const char *value, gpointer data, GError **error)
 {
   static const char *const options[] = {
-    [HL_VIEW_FILTER_PID] = "--pids", [HL_VIEW_FILTER_TID] = "--tids",
-    [HL_VIEW_FILTER_COMM] = "--comms", [HL_VIEW_FILTER_DSO] = "--dsos",
+    [HL_VIEW_FILTER_PID] = "--pids",       [HL_VIEW_FILTER_TID] = "--tids",
+    [HL_VIEW_FILTER_COMM] = "--comms",     [HL_VIEW_FILTER_DSO] = "--dsos",
     [HL_VIEW_FILTER_SYMBOL] = "--symbols",
   };
   HlViewFilterKind kind = 0;
@@ -103,7 +103,8 @@ parse_filter_list (const char *option, const char *value, gpointer data, GError 
     {
       g_autofree char *item = g_strndup (rest, measure_item (rest));
 
-      if (kind <= HL_VIEW_FILTER_TID && !g_ascii_string_to_signed (item, 10, -1, G_MAXINT32, NULL, NULL))
+      if (kind <= HL_VIEW_FILTER_TID
+          && !g_ascii_string_to_signed (item, 10, -1, G_MAXINT32, NULL, NULL))
         return refuse (error, option, item, _("a number"));
       if (!add_filter (data, kind, item, FALSE, error))
         return FALSE;
@@ -222,35 +223,52 @@ hl_cli_view_add_options (HlCliView *view, GOptionContext *context)
   const GOptionEntry entries[] = {
     { "sort", 's', 0, G_OPTION_ARG_CALLBACK, parse_sort,
       N_("Any of comm, pid, tid, cpu, dso, symbol, srcline (default: dso,symbol)"), N_("KEYS") },
-    { "comms", 0, bytes, G_OPTION_ARG_CALLBACK, parse_filter_list, N_("Only these commands"), "A,B" },
-    { "pids", 0, 0, G_OPTION_ARG_CALLBACK, parse_filter_list, N_("Only these processes"), "A,B" },
-    { "tids", 0, 0, G_OPTION_ARG_CALLBACK, parse_filter_list, N_("Only these threads"), "A,B" },
-    { "dsos", 0, bytes, G_OPTION_ARG_CALLBACK, parse_filter_list, N_("Only samples in these modules"), "A,B" },
-    { "symbols", 0, bytes, G_OPTION_ARG_CALLBACK, parse_filter_list, N_("Only samples in these functions"), "A,B" },
-    { "hide-kernel", 'K', bare, G_OPTION_ARG_CALLBACK, parse_hide, N_("Leave out samples in the kernel") },
-    { "hide-user", 'U', bare, G_OPTION_ARG_CALLBACK, parse_hide, N_("Leave out samples in user space") },
-    { "time", 0, 0, G_OPTION_ARG_CALLBACK, parse_time,
-      N_("Only these seconds of the samples’ clock; with +, counted from the first sample"), N_("FROM,TO") },
-    { "percentage", 0, 0, G_OPTION_ARG_CALLBACK, parse_percentage,
-      N_("Divide by all samples (default) or by those that the filters keep"), "absolute|relative" },
-    { "percent-limit", 0, 0, G_OPTION_ARG_CALLBACK, parse_percent_limit,
-      N_("Leave out rows whose Total is below this percentage"), "N" },
-    { "inline", 0, 0, G_OPTION_ARG_NONE, &view->query.inline_frames, N_("Show inlined functions (default)") },
-    { "no-inline", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &view->query.inline_frames,
-      N_("Count inlined functions with the function around them") },
-    { "my-code", 0, 0, G_OPTION_ARG_NONE, &view->query.my_code,
-      N_("Charge libraries and the kernel to your own calling code") },
-    { "tree", 0, bare, G_OPTION_ARG_CALLBACK, parse_kind, N_("Show the call tree, top-down") },
-    { "fold-recursion", 0, 0, G_OPTION_ARG_NONE, &view->table.fold_recursion,
-      N_("In the tree, merge recursive calls") },
-    { "callers", 0, bytes, G_OPTION_ARG_CALLBACK, parse_kind, N_("Show what calls this function"), N_("SYMBOL") },
-    { "callees", 0, bytes, G_OPTION_ARG_CALLBACK, parse_kind, N_("Show what this function calls"), N_("SYMBOL") },
-    { "entries", 'E', 0, G_OPTION_ARG_CALLBACK, parse_entries, N_("At most this many rows"), N_("ROWS") },
-    { "json", 0, 0, G_OPTION_ARG_NONE, &view->json, N_("Print JSON") },
-    G_OPTION_ENTRY_NULL,
-  };
-  GOptionGroup *group
-      = g_option_group_new ("view", N_("View Options:"), N_("Show view options"), view, NULL);
+      { "comms", 0, bytes, G_OPTION_ARG_CALLBACK, parse_filter_list,
+        N_("Only these commands"), "A,B" },
+        { "pids", 0, 0, G_OPTION_ARG_CALLBACK, parse_filter_list,
+          N_("Only these processes"), "A,B" },
+          { "tids", 0, 0, G_OPTION_ARG_CALLBACK, parse_filter_list,
+            N_("Only these threads"), "A,B" },
+            { "dsos", 0, bytes, G_OPTION_ARG_CALLBACK, parse_filter_list,
+              N_("Only samples in these modules"), "A,B" },
+              { "symbols", 0, bytes, G_OPTION_ARG_CALLBACK, parse_filter_list,
+                N_("Only samples in these functions"), "A,B" },
+                { "hide-kernel", 'K', bare, G_OPTION_ARG_CALLBACK, parse_hide,
+                  N_("Leave out samples in the kernel") },
+                  { "hide-user", 'U', bare, G_OPTION_ARG_CALLBACK, parse_hide,
+                    N_("Leave out samples in user space") },
+                    { "time", 0, 0, G_OPTION_ARG_CALLBACK, parse_time,
+                      N_("Only these seconds of the samples’ clock; with +, counted from the first sample"),
+                          N_("FROM,TO") },
+                      { "percentage", 0, 0, G_OPTION_ARG_CALLBACK, parse_percentage,
+                        N_("Divide by all samples (default) or by those that the filters keep"),
+                            "absolute|relative" },
+                        { "percent-limit", 0, 0, G_OPTION_ARG_CALLBACK, parse_percent_limit,
+                          N_("Leave out rows whose Total is below this percentage"), "N" },
+                          { "inline", 0, 0, G_OPTION_ARG_NONE, &view->query.inline_frames,
+                            N_("Show inlined functions (default)") },
+                            { "no-inline", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE,
+                              &view->query.inline_frames,
+                              N_("Count inlined functions with the function around them") },
+                              { "my-code", 0, 0, G_OPTION_ARG_NONE, &view->query.my_code,
+                                N_("Charge libraries and the kernel to your own calling code") },
+                                { "tree", 0, bare, G_OPTION_ARG_CALLBACK, parse_kind,
+                                  N_("Show the call tree, top-down") },
+                                  { "fold-recursion", 0, 0, G_OPTION_ARG_NONE,
+                                    &view->table.fold_recursion,
+                                    N_("In the tree, merge recursive calls") },
+                                    { "callers", 0, bytes, G_OPTION_ARG_CALLBACK, parse_kind,
+                                      N_("Show what calls this function"), N_("SYMBOL") },
+                                      { "callees", 0, bytes, G_OPTION_ARG_CALLBACK, parse_kind,
+                                        N_("Show what this function calls"), N_("SYMBOL") },
+                                        { "entries", 'E', 0, G_OPTION_ARG_CALLBACK, parse_entries,
+                                          N_("At most this many rows"), N_("ROWS") },
+                                          { "json", 0, 0, G_OPTION_ARG_NONE, &view->json,
+                                            N_("Print JSON") },
+                                            G_OPTION_ENTRY_NULL,
+                                         };
+  GOptionGroup *group =
+      g_option_group_new ("view", N_("View Options:"), N_("Show view options"), view, NULL);
 
   *view = (HlCliView){
     .query.inline_frames = TRUE,

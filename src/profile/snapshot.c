@@ -87,7 +87,8 @@ hl_snapshot_find_same_event (const HlSnapshot *snapshot, const HlSnapshot *other
       if (g_strcmp0 (a->name, b->name) == 0)
         return i;
       if ((a->attr.type == b->attr.type && a->attr.config == b->attr.config)
-          || (hl_snapshot_event_is_time (snapshot, i) && hl_snapshot_event_is_time (other, other_event)))
+          || (hl_snapshot_event_is_time (snapshot, i)
+              && hl_snapshot_event_is_time (other, other_event)))
         alike = i;
     }
   return alike;

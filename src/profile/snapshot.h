@@ -101,8 +101,10 @@ char *hl_snapshot_format_weight (const HlSnapshot *snapshot, guint event, double
 /* The first event that has samples, else 0. */
 guint hl_snapshot_find_sampled_event (const HlSnapshot *snapshot);
 
-/* The event of the same name as @other_event, else one that counts the same thing, else n_events. */
-guint hl_snapshot_find_same_event (const HlSnapshot *snapshot, const HlSnapshot *other, guint other_event);
+/* The event of the same name as @other_event, else one that counts the same thing, else n_events.
+ */
+guint hl_snapshot_find_same_event (const HlSnapshot *snapshot, const HlSnapshot *other,
+                                   guint other_event);
 
 guint64 hl_event_totals_count_truncated (const HlEventTotals *totals);
 

@@ -11,37 +11,53 @@
 #define NOISE_DEVIATIONS 4
 #define NOISE_SHARE 0.1
 
+static inline void
+add_sample (HlAnalysisSide *side, const HlSample *sample, double factor)
+{
+  hl_weight_add (&side->weights[sample->trace],
+                 (HlWeight){ (double) sample->period * factor, factor });
+}
+
 /* Samples are numbered from the start of the recording, forgotten ones included. */
 static void
-add_samples (HlAnalysisSide *side, guint64 first, guint64 end, double factor, guint64 from_ns,
-             guint64 last_ns)
+add_interval (HlAnalysisSide *side, guint64 first, guint64 end, double factor)
 {
-  const HlSnapshot *snapshot = side->snapshot;
-  const HlSample *samples = snapshot->samples.items;
-  guint64 n_forgotten = snapshot->n_forgotten;
+  const HlSample *samples = side->snapshot->samples.items;
+  guint64 n_forgotten = side->snapshot->n_forgotten;
 
-  end = MIN (MAX (end, n_forgotten) - n_forgotten, snapshot->samples.length);
+  end = MIN (MAX (end, n_forgotten) - n_forgotten, side->snapshot->samples.length);
   for (guint64 i = MAX (first, n_forgotten) - n_forgotten; i < end; i++)
-    if (samples[i].time_ns >= from_ns && samples[i].time_ns <= last_ns)
-      hl_weight_add (&side->weights[samples[i].trace],
-                     (HlWeight){ (double) samples[i].period * factor, factor });
+    add_sample (side, &samples[i], factor);
+}
+
+static void
+add_range (HlAnalysisSide *side, guint64 from_ns, guint64 to_ns)
+{
+  for (guint32 i = 0; i < side->snapshot->samples.length; i++)
+    {
+      const HlSample *sample = hl_snapshot_sample (side->snapshot, i);
+      double share = hl_snapshot_get_share_in_range (side->snapshot, sample, from_ns, to_ns);
+
+      if (share > 0)
+        add_sample (side, sample, share);
+    }
 }
 
 static void
 add_history (HlAnalysisSide *side, const HlQuery *query)
 {
   if (query->to_ns != 0)
-    add_samples (side, 0, G_MAXUINT64, 1, query->from_ns, query->to_ns - 1);
+    add_range (side, query->from_ns, query->to_ns);
   else if (query->history == HL_HISTORY_ALL || query->n_ticks == 0)
-    add_samples (side, 0, G_MAXUINT64, 1, 0, G_MAXUINT64);
+    add_interval (side, 0, G_MAXUINT64, 1);
   else
     {
       guint n_intervals =
           query->history == HL_HISTORY_ZERO ? 1 : MIN (query->n_ticks, HL_MAX_TICKS - 1);
 
       for (guint age = 0; age < n_intervals; age++)
-        add_samples (side, age + 1 < query->n_ticks ? query->ticks[age + 1] : 0, query->ticks[age],
-                     pow (DECAY_PER_REFRESH, age), 0, G_MAXUINT64);
+        add_interval (side, age + 1 < query->n_ticks ? query->ticks[age + 1] : 0, query->ticks[age],
+                      pow (DECAY_PER_REFRESH, age));
     }
 }
 

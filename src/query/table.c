@@ -327,8 +327,8 @@ hl_table_unref (HlTable *table)
 const HlFunction *
 hl_table_find_function (HlAnalysis *analysis, const char *name)
 {
-  g_autoptr (HlTable) table
-      = hl_table_new (analysis, &(HlTableSpec){ .keys = FUNCTION_KEYS, .order = HL_ORDER_TOTAL });
+  g_autoptr (HlTable) table =
+      hl_table_new (analysis, &(HlTableSpec){ .keys = FUNCTION_KEYS, .order = HL_ORDER_TOTAL });
 
   for (guint i = 0; i < table->n_rows; i++)
     if (hl_function_has_name (table->rows[i].place->function, name))

@@ -58,7 +58,8 @@ frame_has_name (HlTraceFilter *filter, guint32 frame, const char *name)
   guint n_levels;
   const HlLevel *levels = hl_frames_get_shown (frames, frame, show, &n_levels);
 
-  return hl_function_has_name (levels[n_levels - 1].function, name) || hl_function_has_name (levels[0].function, name);
+  return hl_function_has_name (levels[n_levels - 1].function, name)
+         || hl_function_has_name (levels[0].function, name);
 }
 
 /* Without the kernel's map, its addresses are still the upper half. */
