@@ -44,6 +44,8 @@ math_dep = cc.find_library('m')
 subdir('data')
 subdir('src')
 subdir('helper')
+subdir('help')
+subdir('po')
 if get_option('tests')
   subdir('tests')
 endif

@@ -46,9 +46,7 @@ on_preferences (GSimpleAction *action, GVariant *parameter, gpointer application
 static void
 on_help (GSimpleAction *action, GVariant *parameter, gpointer application)
 {
-  /* Run from the build folder, the manual is behind a link beside the program. */
-  g_autofree char *link = hl_settings_dup_beside_program ("help");
-  g_autofree char *folder = g_file_read_link (link, NULL);
+  g_autofree char *folder = hl_settings_dup_linked_folder ("help");
   g_autofree char *uri = folder ? g_strconcat ("ghelp:", folder, NULL) : g_strdup ("help:hotline");
 
   gtk_show_uri (gtk_application_get_active_window (application), uri, GDK_CURRENT_TIME);

@@ -1,4 +1,5 @@
 #include "app/application.h"
+#include "app/settings.h"
 #include "capture/options.h"
 
 #include <glib/gi18n.h>
@@ -33,6 +34,17 @@ parse_arguments (char **argv, HlCaptureSpec *spec, GStrv *paths, char **symfs,
   return TRUE;
 }
 
+static void
+set_up_language (void)
+{
+  g_autofree char *built = hl_settings_dup_linked_folder ("locale");
+
+  setlocale (LC_ALL, "");
+  bindtextdomain (GETTEXT_PACKAGE, built ? built : HL_LOCALE_DIR);
+  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+  textdomain (GETTEXT_PACKAGE);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -43,10 +55,7 @@ main (int argc, char **argv)
   g_autofree char *symfs = NULL;
   gboolean wants_version = FALSE;
 
-  setlocale (LC_ALL, "");
-  bindtextdomain (GETTEXT_PACKAGE, HL_LOCALE_DIR);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
-  textdomain (GETTEXT_PACKAGE);
+  set_up_language ();
   g_set_application_name ("Hotline");
 
   if (!parse_arguments (argv, spec, &paths, &symfs, &wants_version, &error))

@@ -34,6 +34,8 @@ app_ui = [
   'command-dialog.ui',
   'footer.ui',
   'gtk/help-overlay.ui',
+  'icons/scalable/apps/org.hotline.Hotline-symbolic.svg',
+  'icons/scalable/apps/org.hotline.Hotline.svg',
   'info-page.ui',
   'preferences.ui',
   'profile-page.ui',
@@ -67,17 +69,18 @@ compiled_schema = custom_target('schema',
     find_program('glib-compile-schemas'), '--strict', '--targetdir=@OUTDIR@',
     meson.project_source_root() / 'data',
   ],
-  build_by_default: true,
 )
 install_data(schema, install_dir: get_option('datadir') / 'glib-2.0' / 'schemas')
 
-custom_target('help-link',
-  output: 'help',
-  command: ['ln', '-sfn', meson.project_source_root() / 'help' / 'C', '@OUTPUT@'],
-  build_by_default: true,
-)
+links = []
+foreach name, folder : {
+  'help': meson.project_source_root() / 'help' / 'C',
+  'locale': meson.project_build_root() / 'po',
+}
+  links += custom_target(output: name, command: ['ln', '-sfn', folder, '@OUTPUT@'])
+endforeach
 
-hotline = executable('hotline', 'main.c', compiled_schema,
+hotline = executable('hotline', 'main.c', compiled_schema, links,
   dependencies: app_deps,
   link_whole: static_library('app', app_sources, app_resources, dependencies: app_deps),
   build_by_default: false,

@@ -1,7 +1,7 @@
 #include "app/settings.h"
 
-char *
-hl_settings_dup_beside_program (const char *name)
+static char *
+dup_beside_program (const char *name)
 {
   g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
   g_autofree char *folder = g_path_get_dirname (program ? program : ".");
@@ -9,11 +9,19 @@ hl_settings_dup_beside_program (const char *name)
   return g_build_filename (folder, name, NULL);
 }
 
+char *
+hl_settings_dup_linked_folder (const char *name)
+{
+  g_autofree char *link = dup_beside_program (name);
+
+  return g_file_read_link (link, NULL);
+}
+
 /* In the build folder the schema lies beside the program, and wins over an installed one. */
 static GSettings *
 open_settings (void)
 {
-  g_autofree char *folder = hl_settings_dup_beside_program (".");
+  g_autofree char *folder = dup_beside_program (".");
   g_autoptr (GSettingsSchema) schema = NULL;
   GSettingsSchemaSource *source =
       g_settings_schema_source_new_from_directory (folder, NULL, FALSE, NULL);

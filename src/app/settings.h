@@ -5,5 +5,6 @@
 
 GSettings *hl_settings_get (void);
 
-/* Where the build folder has what an installation keeps under share/. */
-char *hl_settings_dup_beside_program (const char *name);
+/* In the build folder, the links "help" and "locale" beside the program stand in for what an
+ * installation has under share/. Returns NULL when installed. */
+char *hl_settings_dup_linked_folder (const char *name);

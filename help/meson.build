@@ -1,0 +1,2 @@
+pages = run_command('ls', 'C', check: true).stdout().split()
+gnome.yelp(meson.project_name(), sources: pages)
