@@ -23,7 +23,6 @@ struct _HlProfilePage
   GtkToggleButton *info_toggle;
   AdwViewSwitcher *switcher;
   AdwBin *notices_bin, *info_bin, *footer_bin;
-  GtkStack *body;
   GtkPaned *output_paned, *paned;
   GtkWidget *loading_bar;
   GtkProgressBar *progress;
@@ -77,8 +76,8 @@ on_info_toggled (HlProfilePage *self)
 
   if (shows_info && !adw_bin_get_child (self->info_bin))
     adw_bin_set_child (self->info_bin, hl_info_page_new (self->document));
-  gtk_stack_set_visible_child (self->body, shows_info ? GTK_WIDGET (self->info_bin)
-                                                      : GTK_WIDGET (self->output_paned));
+  gtk_widget_set_visible (GTK_WIDGET (self->info_bin), shows_info);
+  gtk_widget_set_visible (GTK_WIDGET (self->output_paned), !shows_info);
 }
 
 static void
@@ -271,7 +270,6 @@ hl_profile_page_class_init (HlProfilePageClass *class)
   gtk_widget_class_bind_template_child (widget_class, HlProfilePage, notices_bin);
   gtk_widget_class_bind_template_child (widget_class, HlProfilePage, info_bin);
   gtk_widget_class_bind_template_child (widget_class, HlProfilePage, footer_bin);
-  gtk_widget_class_bind_template_child (widget_class, HlProfilePage, body);
   gtk_widget_class_bind_template_child (widget_class, HlProfilePage, output_paned);
   gtk_widget_class_bind_template_child (widget_class, HlProfilePage, paned);
   gtk_widget_class_bind_template_child (widget_class, HlProfilePage, loading_bar);

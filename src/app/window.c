@@ -7,7 +7,6 @@
 #include "app/start-page.h"
 #include "app/views/views.h"
 #include "app/window-actions.h"
-#include "base/text.h"
 
 #include <glib/gi18n.h>
 
@@ -16,7 +15,7 @@ struct _HlWindow
   AdwApplicationWindow parent_instance;
 
   AdwToastOverlay *toasts;
-  GtkStack *stack;
+  GtkBox *pages;
   GtkWidget *starting_page;
   AdwStatusPage *starting_status;
 
@@ -34,6 +33,15 @@ typedef struct
   HlOutputPane *output; /* NULL unless a program is launched */
   HlSnapshot *baseline;
 } Start;
+
+/* A stack would leave its other pages on show to screen readers. */
+static void
+show_only (HlWindow *self, GtkWidget *page)
+{
+  for (GtkWidget *child = gtk_widget_get_first_child (GTK_WIDGET (self->pages)); child;
+       child = gtk_widget_get_next_sibling (child))
+    gtk_widget_set_visible (child, child == page);
+}
 
 static void
 on_finished (HlWindow *self, const GError *error)
@@ -68,7 +76,7 @@ drop_page (HlWindow *self)
   g_signal_handlers_disconnect_by_data (hl_window_get_document (self), self);
   hl_view_actions_attach (GTK_WIDGET (self), NULL);
   gtk_window_set_focus (GTK_WINDOW (self), NULL);
-  gtk_stack_remove (self->stack, GTK_WIDGET (g_steal_pointer (&self->page)));
+  gtk_box_remove (self->pages, GTK_WIDGET (g_steal_pointer (&self->page)));
   self->after_stop = NULL;
 }
 
@@ -80,8 +88,8 @@ show_page (HlWindow *self, HlProfilePage *page)
   drop_page (self);
   self->page = page;
   hl_view_actions_attach (GTK_WIDGET (self), document);
-  gtk_stack_add_child (self->stack, GTK_WIDGET (page));
-  gtk_stack_set_visible_child (self->stack, GTK_WIDGET (page));
+  gtk_box_append (self->pages, GTK_WIDGET (page));
+  show_only (self, GTK_WIDGET (page));
   gtk_widget_grab_focus (GTK_WIDGET (page));
 
   g_object_bind_property (hl_profile_page_get_heading (page), "title", self, "title",
@@ -103,9 +111,9 @@ hl_window_go_home (HlWindow *self)
     {
       self->start_page = hl_start_page_new ();
       g_signal_connect_swapped (self->start_page, "start", G_CALLBACK (hl_window_start), self);
-      gtk_stack_add_child (self->stack, self->start_page);
+      gtk_box_append (self->pages, self->start_page);
     }
-  gtk_stack_set_visible_child (self->stack, self->start_page);
+  show_only (self, self->start_page);
   gtk_widget_grab_focus (self->start_page);
   gtk_window_set_title (GTK_WINDOW (self), g_get_application_name ());
   hl_window_actions_attach (self);
@@ -159,7 +167,7 @@ on_started (GObject *source, GAsyncResult *result, gpointer start)
       else
         {
           if (self->page)
-            gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->page));
+            show_only (self, GTK_WIDGET (self->page));
           else
             hl_window_go_home (self);
           hl_dialogs_show_error (GTK_WINDOW (self), _ ("Could Not Start Profiling"), error);
@@ -189,7 +197,7 @@ start_capture (HlWindow *self, const HlCaptureSpec *spec, HlSnapshot *baseline)
     }
 
   adw_status_page_set_title (self->starting_status, title);
-  gtk_stack_set_visible_child (self->stack, self->starting_page);
+  show_only (self, self->starting_page);
   self->starting = g_cancellable_new ();
   task = g_task_new (self, self->starting, on_started, start);
   g_task_set_task_data (task, start->spec, NULL);
@@ -318,7 +326,7 @@ hl_window_class_init (HlWindowClass *class)
 
   gtk_widget_class_set_template_from_resource (widget_class, "/org/hotline/Hotline/window.ui");
   gtk_widget_class_bind_template_child (widget_class, HlWindow, toasts);
-  gtk_widget_class_bind_template_child (widget_class, HlWindow, stack);
+  gtk_widget_class_bind_template_child (widget_class, HlWindow, pages);
   gtk_widget_class_bind_template_child (widget_class, HlWindow, starting_page);
   gtk_widget_class_bind_template_child (widget_class, HlWindow, starting_status);
   gtk_widget_class_bind_template_callback (widget_class, on_cancel_clicked);

@@ -21,6 +21,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("G_TEST_BUILDDIR", SOURCE / "_build/tests")).resolve().parent
 CLI = BUILD / "src/cli/hotline-cli"
 WORKLOAD = BUILD / "tests/window/workload"
+HOT_ROW = "churn, workload, Self .*"
 
 
 class Skip(Exception):
@@ -71,7 +72,11 @@ class Node:
 
     @property
     def name(self):
-        return self.accessible.name or ""
+        """GTK 4.8 says some names twice, and falls back on the widget's type."""
+        name = self.accessible.name or ""
+        if twice := re.fullmatch(r"(.+) \1", name.replace("_", "")):
+            return twice[1]
+        return "" if re.fullmatch(r"(Gtk|Adw|Hl)[A-Z]\w+", name) else name
 
     @property
     def role(self):
@@ -92,7 +97,16 @@ class Node:
         return self.accessible.getState().contains(getattr(pyatspi, f"STATE_{state.upper()}"))
 
     def children(self):
-        return [Node(child) for child in self.accessible if child]
+        """Without the pages of a stack that have yet to be shown, which GTK 4.8 also lists."""
+        children = [Node(child) for child in self.accessible if child]
+        if self.accessible.name in ("GtkStackPage", "AdwViewStackPage"):
+            return [child for child in children if child.extents().width > 0]
+        return children
+
+    def extents(self):
+        import pyatspi
+
+        return self.accessible.queryComponent().getExtents(pyatspi.WINDOW_COORDS)
 
     def walk(self):
         yield self
@@ -244,9 +258,7 @@ class Hotline(Node):
 
     def point_at(self, node, *commands):
         """Like mouse(), at the middle of a widget of the main window."""
-        import pyatspi
-
-        box = node.accessible.queryComponent().getExtents(pyatspi.WINDOW_COORDS)
+        box = node.extents()
         self.mouse(box.x + box.width // 2, box.y + box.height // 2, *commands)
 
     def choose_file(self, path):

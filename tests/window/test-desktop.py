@@ -4,7 +4,7 @@
 import subprocess
 
 import driver
-from driver import BUILD, WORKLOAD, Hotline, run, scratch, wait
+from driver import BUILD, HOT_ROW, WORKLOAD, Hotline, run, scratch, wait
 
 CONTROLS = ".*button|check box|combo box|entry|switch"
 
@@ -19,13 +19,13 @@ def test_every_control_has_a_name():
         app.find("Start Paused")
         assert not nameless_controls(app), nameless_controls(app)
     with Hotline("--", WORKLOAD) as app:
-        app.find("churn")
+        app.find(HOT_ROW)
         assert not nameless_controls(app), nameless_controls(app)
 
 
 def test_fits_a_small_screen():
     with Hotline("-e", "cpu-clock,page-faults", "--", WORKLOAD, size=(1024, 600)) as app:
-        app.find("churn")
+        app.find(HOT_ROW)
         app.action("win.output")
         app.find("Working from .*", "text")
         assert "Geometry: 1024x600" in run("xdotool", "getwindowgeometry", app.window_id())
@@ -66,7 +66,7 @@ def test_preferences_last():
         settings = scratch(".config/glib-2.0/settings/keyfile")
         wait(lambda: settings.exists() and "show-timeline=false" in settings.read_text(), "the setting")
     with Hotline("--", WORKLOAD) as app:
-        app.find("churn")
+        app.find(HOT_ROW)
         assert not app.has("Timeline.*")
 
 

@@ -5,7 +5,7 @@ import json
 import subprocess
 
 import driver
-from driver import CLI, WORKLOAD, Hotline, record, run, scratch, wait
+from driver import CLI, HOT_ROW, WORKLOAD, Hotline, record, run, scratch, wait
 
 
 def samples_in(path, event=0):
@@ -23,19 +23,19 @@ def test_opens_by_dialog_and_then_from_the_recent_list():
     with Hotline() as app:
         app.key("ctrl+o")
         app.choose_file(path)
-        app.find("churn")
+        app.find(HOT_ROW)
         wait(lambda: app.n_samples() == samples_in(path), "every sample")
 
         app.click("Back to the Start Page")
         app.point_at(app.find("café & <b>.data", "label"), "click", 1)
-        app.find("churn")
+        app.find(HOT_ROW)
         assert app.title() == "café & <b>.data"
 
 
 def test_opens_a_dropped_file():
     path = record("dropped.data")
     with Hotline(size=(1024, 600)) as app, app.dropping(path):
-        app.find("churn")
+        app.find(HOT_ROW)
 
 
 def test_shows_a_pipe_live():
@@ -43,7 +43,7 @@ def test_shows_a_pipe_live():
     with subprocess.Popen([*argv, f"exec {WORKLOAD} >&2"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as perf:
         try:
             with Hotline("-", stdin=perf.stdout) as app:
-                app.find("churn")
+                app.find(HOT_ROW)
                 app.click("Stop")
                 app.find("Save Recording", "push button")
         finally:
@@ -55,7 +55,7 @@ def test_a_cut_file_says_what_is_missing():
     whole = samples_in(path)
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with Hotline(path) as app:
-        app.find("churn")
+        app.find(HOT_ROW)
         assert app.find(role="alert|notification").texts()
         assert 0 < app.n_samples() < whole
 
@@ -77,7 +77,7 @@ def test_loading_can_be_cancelled():
 
 def test_closing_asks_and_saves():
     with Hotline("--", WORKLOAD) as app:
-        app.find("churn")
+        app.find(HOT_ROW)
         app.key("ctrl+w")
         app.click("Cancel")
         app.wait_gone("Save the Recording.")
@@ -93,7 +93,7 @@ def test_closing_asks_and_saves():
 
 def test_discarding_leaves_nothing():
     with Hotline("--", WORKLOAD) as app:
-        app.find("churn")
+        app.find(HOT_ROW)
         app.key("ctrl+q")
         app.click("Discard")
         app.wait_exit()
@@ -108,14 +108,14 @@ def test_offers_what_a_killed_hotline_left():
         app.kill()
     with Hotline() as app:
         app.point_at(app.find("Not saved · .*", "label"), "click", 1)
-        app.find("churn")
+        app.find(HOT_ROW)
         assert app.n_samples() == recorded
 
 
 def test_saves_a_range_and_source_only_on_request():
     path = record("whole.data")
     with Hotline(path) as app:
-        app.find("churn")
+        app.find(HOT_ROW)
         for action, name in (("win.save", "plain.data"), ("win.save-with-source", "source.data")):
             app.action(action)
             app.choose_file(scratch(name))
@@ -136,7 +136,7 @@ def test_saves_a_range_and_source_only_on_request():
 def test_exports_what_is_on_screen():
     path = record("two.data", "-e", "cpu-clock:u", "--call-graph", "dwarf")
     with Hotline(path) as app:
-        app.find("churn")
+        app.find(HOT_ROW)
         app.key("d")
         for kind in ("folded", "svg", "pprof"):
             app.action(f"win.export-{kind}")
@@ -151,11 +151,11 @@ def test_exports_what_is_on_screen():
 def test_compares_with_a_file():
     before, after = record("before.data", rounds=20), record("after.data", rounds=60)
     with Hotline(after) as app:
-        app.find("churn")
+        app.find(HOT_ROW)
         app.action("win.compare")
         app.choose_file(before)
         app.find("Compared with “before.data”.")
-        app.find("Before")
+        app.find("Self Before")
 
 
 def test_switches_events_and_shows_info():

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import driver
-from driver import WORKLOAD, Hotline, scratch, wait
+from driver import HOT_ROW, WORKLOAD, Hotline, scratch, wait
 
 SOURCE_LINES = Path(__file__).with_name("workload.c").read_text().splitlines()
 HOT_LINE = next(n for n, text in enumerate(SOURCE_LINES, 1) if "the hot line" in text)
@@ -35,7 +35,7 @@ def test_one_click_shows_the_hot_line():
     install_application()
     with Hotline() as app:
         app.click("Churn & Co")
-        app.find("churn")
+        app.find(HOT_ROW)
         app.find(rf".*/workload\.c:{HOT_LINE}\b.*", "label")
         app.find(".*the hot line.*", "text")
         app.find(r"999 Hz · 0 lost")
@@ -44,7 +44,7 @@ def test_one_click_shows_the_hot_line():
 
         app.click("Stop")
         app.find("Run Again", "push button")
-        app.find("churn")
+        app.find(HOT_ROW)
         assert len(workloads_of(app)) == 1, "Stop must leave the application running"
 
 
@@ -55,7 +55,7 @@ def test_attaches_to_a_searched_process():
                 app.find("Search applications and processes", "entry").set_text(str(target.pid))
                 app.find(f"{target.pid} · .*workload")
                 app.key("Return")
-                app.find("churn")
+                app.find(HOT_ROW)
                 target.kill()
                 app.find("Run Again", "push button")
         finally:
@@ -64,7 +64,7 @@ def test_attaches_to_a_searched_process():
 
 def test_freeze_holds_the_picture_and_stop_shows_all():
     with Hotline("--", WORKLOAD) as app:
-        app.find("churn")
+        app.find(HOT_ROW)
         app.key("z")
         wait(lambda: app.title().endswith("[decay]"), "the title to say decay")
         app.key("f")
@@ -104,7 +104,7 @@ def test_command_with_folder_environment_and_status():
         app.click("Run")
         app.find("Output · exit status 3")
         app.find(f"<b>Hello</b> there from {scratch('my földer')}\n", "text")
-        app.find("churn")
+        app.find(HOT_ROW)
 
 
 def test_starts_paused():
@@ -118,7 +118,7 @@ def test_starts_paused():
         app.find("Working from .*", "text")
         assert app.n_samples() == 0
         app.click("Resume")
-        app.find("churn")
+        app.find(HOT_ROW)
         app.wait_gone("Recording is paused.*")
 
 
@@ -135,9 +135,9 @@ def test_run_again_compares():
         app.find("Run Again", "push button")
         app.key("ctrl+r")
         app.find("Compared with the previous run.")
-        app.find("Before")
+        app.find("Self Before")
         app.click("Stop Comparing")
-        app.wait_gone("Before")
+        app.wait_gone("Self Before")
 
 
 driver.main()
