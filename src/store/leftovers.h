@@ -15,3 +15,6 @@ typedef struct
 GPtrArray *hl_leftovers_list (void);
 
 gboolean hl_leftover_discard (const char *path, GError **error);
+
+/* Removes the oldest until the others fit @bound_bytes. The newest always stays. */
+void hl_leftovers_prune (guint64 bound_bytes);

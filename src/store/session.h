@@ -11,6 +11,11 @@ typedef struct HlSession HlSession;
 /* What a live session's profile may take in memory before its oldest samples go. */
 #define HL_LIVE_MEMORY_BUDGET_BYTES ((gsize) 512 * 1024 * 1024)
 
+/* What one unsaved capture may take on disk before its oldest samples go, and what all that were
+ * left over may take together. */
+#define HL_SPOOL_BOUND_BYTES G_GUINT64_CONSTANT (1000000000)
+#define HL_LEFTOVERS_BOUND_BYTES G_GUINT64_CONSTANT (4000000000)
+
 /* Neither blocks. @path may be "-" or a leftover's; @symfs may be NULL. The session takes over
  * @capture. */
 HlSession *hl_session_new_for_path (const char *path, const char *symfs);
@@ -24,6 +29,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlSession, hl_session_unref)
  * lets it be saved. Unless it is saved whole or discarded, it stays there as a leftover (see
  * leftovers.h). A file needs none of this, and ignores it. */
 void hl_session_enable_spool (HlSession *session);
+/* The same with another bound. */
+void hl_session_enable_spool_full (HlSession *session, guint64 bound_bytes);
 
 /* Blocks until the source ends. After a failure the profile holds what came before it. */
 gboolean hl_session_run (HlSession *session, GCancellable *cancellable, GError **error);
@@ -49,5 +56,6 @@ gboolean hl_session_is_unsaved (HlSession *session);
 /* The user does not want it kept: no leftover will remain. The profile stays usable. */
 void hl_session_discard (HlSession *session);
 
-/* A translated sentence while the spool is in trouble (a full disk, its bound); else NULL. */
+/* A translated sentence while the spool is in trouble (a full disk, its bound), or if the names
+ * inside a recording could not be used; else NULL. */
 char *hl_session_dup_spool_notice (HlSession *session);
