@@ -48,6 +48,7 @@ subdir('views')
 subdir('annotation')
 subdir('setup')
 subdir('counters')
+subdir('waiting')
 
 ui_dir = meson.project_source_root() / 'ui'
 app_resources = gnome.compile_resources('resources',

@@ -17,6 +17,7 @@ query_deps = [profile_dep, source_dep]
 subdir('annotation')
 subdir('charts')
 subdir('export')
+subdir('stalls')
 
 query_dep = declare_dependency(
   dependencies: query_deps,

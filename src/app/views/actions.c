@@ -330,6 +330,7 @@ static const struct
   { "<Alt>2", "view.page", "tree" },
   { "<Alt>3", "view.page", "flame" },
   { "<Alt>4", "view.page", "lines" },
+  { "<Alt>5", "view.page", "stalls" },
 };
 
 static GSimpleAction *

@@ -2,6 +2,8 @@
 
 #include "app/views/timeline-painter.h"
 #include "app/views/wording.h"
+#include "app/waiting/stall-list.h"
+#include "app/waiting/state-painter.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -74,9 +76,11 @@ hl_timeline_canvas_measure (GtkWidget *widget, GtkOrientation orientation, int f
   HlTimelineCanvas *self = HL_TIMELINE_CANVAS (widget);
   HlTimelineGeometry geometry = get_geometry (self);
 
+  /* Thread states have a legend, as high as a lane. */
+  guint n_rows = has_lanes (self) ? self->activity->n_lanes + (self->activity->stalls != NULL) : 1;
+
   if (orientation == GTK_ORIENTATION_VERTICAL)
-    *minimum = *natural =
-        (int) hl_timeline_get_lane_y (&geometry, has_lanes (self) ? self->activity->n_lanes : 1);
+    *minimum = *natural = (int) hl_timeline_get_lane_y (&geometry, n_rows);
 }
 
 static char *
@@ -84,7 +88,7 @@ describe_lane (HlTimelineCanvas *self, const HlLane *lane)
 {
   g_autofree char *name = hl_wording_dup_place (&lane->place, HL_NAME_FULL);
   g_autofree char *amount =
-      hl_wording_dup_amount (self->activity->analysis, HL_SIDE_CURRENT, lane->total.period);
+      self->activity->stalls != NULL ? hl_thread_states_dup_text (lane->states_ns) : hl_wording_dup_amount (self->activity->analysis, HL_SIDE_CURRENT, lane->total.period);
 
   /* Translators: a process or thread, and its time or count. */
   return g_strdup_printf (_("%s: %s"), name, amount);
@@ -101,8 +105,9 @@ hl_timeline_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean keyb
   if (lane == NULL || self->dragging)
     return FALSE;
 
-  g_autofree char *description = describe_lane (self, lane);
-  g_autofree char *text = g_strjoin ("\n", description, _("Drag to select a range"), NULL);
+  const HlStall *stall = hl_timeline_get_stall_at (&geometry, x, y);
+  g_autofree char *description = stall != NULL ? hl_wording_dup_stall (hl_document_get_snapshot (self->document), stall) : describe_lane (self, lane);
+  g_autofree char *text = g_strjoin ("\n", description, stall != NULL ? _("Click to select this stall") : _("Drag to select a range"), NULL);
   gtk_tooltip_set_text (tooltip, text);
   return TRUE;
 }
@@ -188,7 +193,7 @@ on_drag_update (HlTimelineCanvas *self, double dx, double dy, GtkGestureDrag *dr
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
-/* A click without a drag clears the range. */
+/* A click without a drag selects a stall, or else clears the range. */
 static void
 on_drag_end (HlTimelineCanvas *self, double dx, double dy, GtkGestureDrag *drag)
 {
@@ -196,7 +201,16 @@ on_drag_end (HlTimelineCanvas *self, double dx, double dy, GtkGestureDrag *drag)
     return;
   on_drag_update (self, dx, dy, drag);
   self->dragging = FALSE;
-  set_range (self, self->dragged);
+
+  HlTimelineGeometry geometry = get_geometry (self);
+  double x, y;
+
+  gtk_gesture_drag_get_start_point (drag, &x, &y);
+  const HlStall *stall = self->dragged.to_ns == 0 ? hl_timeline_get_stall_at (&geometry, x, y) : NULL;
+  if (stall != NULL)
+    hl_document_show_stall (self->document, stall);
+  else
+    set_range (self, self->dragged);
 }
 
 static void

@@ -2,6 +2,7 @@
 
 #include "app/views/paint.h"
 #include "app/views/wording.h"
+#include "app/waiting/state-painter.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -157,6 +158,8 @@ paint_lanes (const HlTimelineGeometry *geometry, GtkSnapshot *snapshot, PangoLay
                            : hl_paint_get_color (geometry->widget, NULL, 1));
       gtk_snapshot_append_color (snapshot, &ground, &plot);
       paint_bars (geometry, snapshot, lane, plot, i > 0 ? shared_peak : lane->peak);
+      if (activity->stalls != NULL)
+        hl_timeline_paint_waits (geometry, snapshot, lane, plot, i > 0 ? shared_peak : lane->peak);
     }
 }
 
@@ -186,6 +189,11 @@ hl_timeline_paint (const HlTimelineGeometry *geometry, GtkSnapshot *snapshot, Hl
 
   paint_lanes (geometry, snapshot, text);
   paint_axis (geometry, snapshot, text);
+  if (geometry->activity->stalls != NULL)
+    {
+      hl_timeline_paint_stalls (geometry, snapshot);
+      hl_timeline_paint_legend (geometry, snapshot, text);
+    }
   if (range.to_ns != 0)
     paint_range (geometry, snapshot, range);
 }

@@ -3,6 +3,7 @@
 #include "app/views/actions.h"
 #include "app/views/flame-view.h"
 #include "app/views/table-view.h"
+#include "app/waiting/stall-list.h"
 
 #include <glib/gi18n.h>
 
@@ -114,6 +115,7 @@ hl_views_new (HlDocument *document)
              _("Lines"), (HlTableSpec){ HL_TABLE_FLAT, HL_KEY_SRCLINE, .max_rows = MAX_LINES });
   adw_bin_set_child (ADW_BIN (gtk_builder_get_object (builder, "flame")),
                      hl_flame_view_new (document));
+  hl_stall_list_add_to (ADW_VIEW_STACK (stack), document);
   hl_view_actions_watch (document, "fold-recursion", G_CALLBACK (apply_folding), tree);
   hl_view_actions_watch (document, "page", G_CALLBACK (show_page), stack);
 

@@ -2,6 +2,8 @@
 
 #include "base/id-map.h"
 
+#include <math.h>
+
 /* With fewer, steady work would flicker with the beat of the sampling clock. */
 #define MIN_SAMPLES_PER_BUCKET 12
 
@@ -11,6 +13,7 @@ typedef struct
   HlPlace place;
   guint32 parent, n_children;
   HlWeight total;
+  double states_ns[HL_N_THREAD_STATES];
   HlLane *lane;
 } Owner;
 
@@ -45,6 +48,26 @@ intern_owner (Builder *builder, HlIdMap *map, guint32 parent, HlPlace place)
   return index;
 }
 
+static gboolean
+is_shown_event (const Builder *builder, guint event)
+{
+  return builder->activity->stalls != NULL
+             ? hl_snapshot_event_has_spans (builder->snapshot, event)
+             : event == builder->activity->analysis->sides[HL_SIDE_CURRENT].event;
+}
+
+/* Wall-clock samples pass for running; each wait also has one, which it has to take back. */
+static HlThreadState
+get_state (const Builder *builder, const HlSample *sample)
+{
+  const HlWaitEvents *waits = &builder->snapshot->waits;
+  guint event = hl_snapshot_trace (builder->snapshot, sample->trace)->event;
+
+  if (event == waits->wall_clock)
+    return HL_THREAD_RUNNING;
+  return event == waits->blocked ? HL_THREAD_BLOCKED : HL_THREAD_PREEMPTED;
+}
+
 static void
 find_owners (Builder *builder)
 {
@@ -55,7 +78,7 @@ find_owners (Builder *builder)
     {
       const HlTrace *trace = hl_snapshot_trace (builder->snapshot, id);
 
-      if (trace->event != analysis->sides[HL_SIDE_CURRENT].event
+      if (!is_shown_event (builder, trace->event)
           || !hl_analysis_keeps_trace (analysis, HL_SIDE_CURRENT, id))
         continue;
 
@@ -71,9 +94,24 @@ find_owners (Builder *builder)
 static guint32
 get_sample_owner (const Builder *builder, const HlSample *sample)
 {
-  if (sample->time_ns < builder->activity->from_ns || sample->time_ns >= builder->activity->to_ns)
+  const HlActivity *activity = builder->activity;
+
+  if (sample->time_ns < activity->from_ns
+      || (activity->stalls != NULL ? hl_span_get_start_ns (sample) : sample->time_ns) >= activity->to_ns)
     return 0;
   return builder->trace_owners[sample->trace];
+}
+
+static void
+weigh_span (const Builder *builder, Owner *thread, const HlSample *span)
+{
+  HlThreadState state = get_state (builder, span);
+  double time_ns = round ((double) span->period * hl_snapshot_get_share_in_range (builder->snapshot, span, builder->activity->from_ns, builder->activity->to_ns));
+
+  thread->states_ns[state] += time_ns;
+  if (state != HL_THREAD_RUNNING)
+    thread->states_ns[HL_THREAD_RUNNING] -= time_ns;
+  thread->total = (HlWeight){ thread->states_ns[HL_THREAD_RUNNING], thread->total.samples + 1 };
 }
 
 static void
@@ -84,8 +122,9 @@ weigh_owners (Builder *builder)
       const HlSample *sample = hl_snapshot_sample (builder->snapshot, i);
       guint32 thread = get_sample_owner (builder, sample);
 
-      if (thread != 0)
-        {
+      if (thread != 0 && builder->activity->stalls != NULL)
+ weigh_span (builder, get_owner (builder, thread), sample);
+ else if (thread != 0) {
           get_owner (builder, thread)->total.period += (double) sample->period;
           get_owner (builder, thread)->total.samples++;
         }
@@ -96,6 +135,8 @@ weigh_owners (Builder *builder)
 
       get_owner (builder, owner->parent)->total.period += owner->total.period;
       get_owner (builder, owner->parent)->total.samples += owner->total.samples;
+      for (HlThreadState state = 0; state < HL_N_THREAD_STATES; state++)
+        get_owner (builder, owner->parent)->states_ns[state] += owner->states_ns[state];
     }
 }
 
@@ -167,6 +208,9 @@ choose_lanes (Builder *builder, guint max_lanes)
       owner->lane = &activity->lanes[i];
       *owner->lane = (HlLane){ owner->place, above != NULL ? above->depth + 1 : 0, owner->total,
                                g_new0 (double, activity->n_buckets) };
+      memcpy (owner->lane->states_ns, owner->states_ns, sizeof owner->states_ns);
+      for (HlThreadState state = HL_THREAD_PREEMPTED; activity->stalls != NULL && state < HL_N_THREAD_STATES; state++)
+        owner->lane->waits_ns[state] = g_new0 (double, activity->n_buckets);
     }
 }
 
@@ -177,6 +221,38 @@ add_to_lane (HlLane *lane, guint bucket, guint64 period)
     return;
   lane->periods[bucket] += (double) period;
   lane->peak = MAX (lane->peak, lane->periods[bucket]);
+}
+
+static void
+spread_over_lane (const Builder *builder, HlLane *lane, const HlSample *span)
+{
+  const HlActivity *activity = builder->activity;
+  HlThreadState state = get_state (builder, span);
+  guint64 at_ns = MAX (hl_span_get_start_ns (span), activity->from_ns) - activity->from_ns;
+  guint64 end_ns = MIN (span->time_ns, activity->to_ns) - activity->from_ns;
+
+  while (lane != NULL && at_ns < end_ns)
+    {
+      guint bucket = at_ns / activity->bucket_ns;
+      guint64 step_ns = MIN (end_ns - at_ns, activity->bucket_ns - at_ns % activity->bucket_ns);
+
+      lane->periods[bucket] += state == HL_THREAD_RUNNING ? (double) step_ns : -(double) step_ns;
+      if (state != HL_THREAD_RUNNING)
+        lane->waits_ns[state][bucket] += (double) step_ns;
+      at_ns += step_ns;
+    }
+}
+
+/* A full lane is at least one CPU's time. */
+static void
+find_state_peaks (HlActivity *activity)
+{
+  for (HlLane *lane = activity->lanes; lane < activity->lanes + activity->n_lanes; lane++)
+    {
+      lane->peak = (double) activity->bucket_ns;
+      for (guint i = 0; i < activity->n_buckets; i++)
+        lane->peak = MAX (lane->peak, lane->periods[i] + lane->waits_ns[HL_THREAD_PREEMPTED][i]);
+    }
 }
 
 static void
@@ -195,9 +271,13 @@ fill_lanes (Builder *builder)
 
       guint bucket = (sample->time_ns - activity->from_ns) >> shift;
       const Owner *thread = get_owner (builder, index);
-      add_to_lane (thread->lane, bucket, sample->period);
-      add_to_lane (get_owner (builder, thread->parent)->lane, bucket, sample->period);
-      add_to_lane (get_owner (builder, 0)->lane, bucket, sample->period);
+      HlLane *lanes[] = { thread->lane, get_owner (builder, thread->parent)->lane, get_owner (builder, 0)->lane };
+
+      for (guint j = 0; j < G_N_ELEMENTS (lanes); j++)
+        if (activity->stalls != NULL)
+          spread_over_lane (builder, lanes[j], sample);
+        else
+          add_to_lane (lanes[j], bucket, sample->period);
     }
 }
 
@@ -217,11 +297,15 @@ hl_activity_new (HlAnalysis *analysis, const HlActivitySpec *spec)
   g_autofree guint32 *trace_owners = g_new0 (guint32, snapshot->traces.length);
   Builder builder = { activity, snapshot, owners, .trace_owners = trace_owners };
 
+  if (snapshot->waits.recorded && hl_snapshot_event_is_time (snapshot, analysis->sides[HL_SIDE_CURRENT].event))
+    activity->stalls = hl_stalls_new (analysis, HL_FRAME_NS, HL_STALLS_SHOWN);
   find_owners (&builder);
   weigh_owners (&builder);
   choose_buckets (activity, get_owner (&builder, 0), spec->max_buckets);
   choose_lanes (&builder, spec->max_lanes);
   fill_lanes (&builder);
+  if (activity->stalls != NULL)
+    find_state_peaks (activity);
   hl_id_map_clear (&builder.processes);
   hl_id_map_clear (&builder.threads);
   return activity;
@@ -231,7 +315,12 @@ void
 hl_activity_free (HlActivity *activity)
 {
   for (guint i = 0; i < activity->n_lanes; i++)
-    g_free (activity->lanes[i].periods);
+    {
+      g_free (activity->lanes[i].periods);
+      for (HlThreadState state = 0; state < HL_N_THREAD_STATES; state++)
+        g_free (activity->lanes[i].waits_ns[state]);
+    }
+  g_clear_pointer (&activity->stalls, hl_stalls_free);
   g_free (activity->lanes);
   hl_analysis_unref (activity->analysis);
   g_free (activity);

@@ -2,6 +2,7 @@
  * event and filters, and ignores its range and history. It never changes. */
 #pragma once
 
+#include "query/stalls/stalls.h"
 #include "query/tree.h"
 
 typedef struct
@@ -11,6 +12,11 @@ typedef struct
   HlWeight total;
   double *periods; /* by bucket */
   double peak;     /* the highest of them */
+
+  /* With thread states, @total and @periods are the time spent running, and @peak takes in the
+   * time spent preempted. */
+  double states_ns[HL_N_THREAD_STATES];
+  double *waits_ns[HL_N_THREAD_STATES]; /* by bucket; NULL for running */
 } HlLane;
 
 typedef struct
@@ -31,6 +37,10 @@ typedef struct
   guint n_lanes; /* 0 where there are no samples */
   HlLane *lanes;
   guint n_hidden_lanes; /* for which there was no room */
+
+  /* For an event that measures time, in a recording with off-CPU time; else NULL. The lanes then
+   * have thread states. */
+  HlStalls *stalls;
 } HlActivity;
 
 HlActivity *hl_activity_new (HlAnalysis *analysis, const HlActivitySpec *spec);

@@ -1,0 +1,1 @@
+query_sources += files('loops.c', 'stalls.c', 'states.c')
