@@ -10,5 +10,7 @@ int hl_cli_export (int argc, char **argv, GError **error);
 int hl_cli_list (int argc, char **argv, GError **error);
 int hl_cli_record (int argc, char **argv, GError **error);
 int hl_cli_report (int argc, char **argv, GError **error);
+int hl_cli_save (int argc, char **argv, GError **error);
+int hl_cli_stalls (int argc, char **argv, GError **error);
 int hl_cli_stat (int argc, char **argv, GError **error);
 int hl_cli_top (int argc, char **argv, GError **error);

@@ -36,11 +36,16 @@ HlSnapshot *
 hl_cli_input_load (HlCliInput *input, GError **error)
 {
   input->session = hl_session_new_for_path (hl_cli_input_get_path (input), input->symfs);
+  if (input->will_be_saved)
+    hl_session_enable_spool_full (input->session, G_MAXUINT64);
   if (!hl_session_run (input->session, NULL, error))
     return NULL;
 
   HlSnapshot *snapshot = hl_profile_dup_snapshot (hl_session_get_profile (input->session));
   if (snapshot->info.damage != NULL)
     hl_cli_notify ("%s", snapshot->info.damage);
+  g_autofree char *notice = hl_session_dup_spool_notice (input->session);
+  if (notice != NULL)
+    hl_cli_notify ("%s", notice);
   return snapshot;
 }

@@ -7,6 +7,7 @@ typedef struct
 {
   char *path; /* NULL for perf.data */
   char *symfs;
+  gboolean will_be_saved;
   HlSession *session; /* once loaded */
 } HlCliInput;
 

@@ -13,9 +13,13 @@ static const struct
   const char *summary;
 } commands[] = {
   { "top", hl_cli_top, N_("Show the hottest functions as they run") },
-    { "report", hl_cli_report, N_("Show where a recording spent its time") },
-      { "diff", hl_cli_diff, N_("Compare two recordings") },
-    };
+    { "record", hl_cli_record, N_("Record to a file") },
+      { "report", hl_cli_report, N_("Show where a recording spent its time") },
+        { "stalls", hl_cli_stalls, N_("List the stretches in which a main loop was held up") },
+          { "save", hl_cli_save,
+            N_("Save a recording, a pipe or an unsaved capture as a small file") },
+            { "diff", hl_cli_diff, N_("Compare two recordings") },
+          };
 
 static void
 print_usage (FILE *out)

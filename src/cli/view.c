@@ -214,6 +214,33 @@ check_keys (GOptionContext *context, GOptionGroup *group, gpointer data, GError 
   return FALSE;
 }
 
+static const GOptionEntry time_entry = {
+  "time",
+  0,
+  0,
+  G_OPTION_ARG_CALLBACK,
+  parse_time,
+  N_("Only these seconds of the samples’ clock; with +, counted from the first sample"),
+      N_("FROM,TO") };
+
+static void
+add_group (HlCliView *view, GOptionContext *context, const GOptionEntry *entries)
+{
+  GOptionGroup *group =
+      g_option_group_new ("view", N_("View Options:"), N_("Show view options"), view, NULL);
+
+  g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);
+  g_option_group_add_entries (group, entries);
+  g_option_group_set_parse_hooks (group, NULL, check_keys);
+  g_option_context_add_group (context, group);
+}
+
+void
+hl_cli_view_add_time_option (HlCliView *view, GOptionContext *context)
+{
+  add_group (view, context, (const GOptionEntry[]){ time_entry, G_OPTION_ENTRY_NULL });
+}
+
 void
 hl_cli_view_add_options (HlCliView *view, GOptionContext *context)
 {
@@ -237,38 +264,34 @@ hl_cli_view_add_options (HlCliView *view, GOptionContext *context)
                   N_("Leave out samples in the kernel") },
                   { "hide-user", 'U', bare, G_OPTION_ARG_CALLBACK, parse_hide,
                     N_("Leave out samples in user space") },
-                    { "time", 0, 0, G_OPTION_ARG_CALLBACK, parse_time,
-                      N_("Only these seconds of the samples’ clock; with +, counted from the first sample"),
-                          N_("FROM,TO") },
-                      { "percentage", 0, 0, G_OPTION_ARG_CALLBACK, parse_percentage,
-                        N_("Divide by all samples (default) or by those that the filters keep"),
-                            "absolute|relative" },
-                        { "percent-limit", 0, 0, G_OPTION_ARG_CALLBACK, parse_percent_limit,
-                          N_("Leave out rows whose Total is below this percentage"), "N" },
-                          { "inline", 0, 0, G_OPTION_ARG_NONE, &view->query.inline_frames,
-                            N_("Show inlined functions (default)") },
-                            { "no-inline", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE,
-                              &view->query.inline_frames,
-                              N_("Count inlined functions with the function around them") },
-                              { "my-code", 0, 0, G_OPTION_ARG_NONE, &view->query.my_code,
-                                N_("Charge libraries and the kernel to your own calling code") },
-                                { "tree", 0, bare, G_OPTION_ARG_CALLBACK, parse_kind,
-                                  N_("Show the call tree, top-down") },
-                                  { "fold-recursion", 0, 0, G_OPTION_ARG_NONE,
-                                    &view->table.fold_recursion,
-                                    N_("In the tree, merge recursive calls") },
-                                    { "callers", 0, bytes, G_OPTION_ARG_CALLBACK, parse_kind,
-                                      N_("Show what calls this function"), N_("SYMBOL") },
-                                      { "callees", 0, bytes, G_OPTION_ARG_CALLBACK, parse_kind,
-                                        N_("Show what this function calls"), N_("SYMBOL") },
-                                        { "entries", 'E', 0, G_OPTION_ARG_CALLBACK, parse_entries,
-                                          N_("At most this many rows"), N_("ROWS") },
-                                          { "json", 0, 0, G_OPTION_ARG_NONE, &view->json,
-                                            N_("Print JSON") },
-                                            G_OPTION_ENTRY_NULL,
-                                         };
-  GOptionGroup *group =
-      g_option_group_new ("view", N_("View Options:"), N_("Show view options"), view, NULL);
+                    time_entry,
+                    { "percentage", 0, 0, G_OPTION_ARG_CALLBACK, parse_percentage,
+                      N_("Divide by all samples (default) or by those that the filters keep"),
+                          "absolute|relative" },
+                      { "percent-limit", 0, 0, G_OPTION_ARG_CALLBACK, parse_percent_limit,
+                        N_("Leave out rows whose Total is below this percentage"), "N" },
+                        { "inline", 0, 0, G_OPTION_ARG_NONE, &view->query.inline_frames,
+                          N_("Show inlined functions (default)") },
+                          { "no-inline", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE,
+                            &view->query.inline_frames,
+                            N_("Count inlined functions with the function around them") },
+                            { "my-code", 0, 0, G_OPTION_ARG_NONE, &view->query.my_code,
+                              N_("Charge libraries and the kernel to your own calling code") },
+                              { "tree", 0, bare, G_OPTION_ARG_CALLBACK, parse_kind,
+                                N_("Show the call tree, top-down") },
+                                { "fold-recursion", 0, 0, G_OPTION_ARG_NONE,
+                                  &view->table.fold_recursion,
+                                  N_("In the tree, merge recursive calls") },
+                                  { "callers", 0, bytes, G_OPTION_ARG_CALLBACK, parse_kind,
+                                    N_("Show what calls this function"), N_("SYMBOL") },
+                                    { "callees", 0, bytes, G_OPTION_ARG_CALLBACK, parse_kind,
+                                      N_("Show what this function calls"), N_("SYMBOL") },
+                                      { "entries", 'E', 0, G_OPTION_ARG_CALLBACK, parse_entries,
+                                        N_("At most this many rows"), N_("ROWS") },
+                                        { "json", 0, 0, G_OPTION_ARG_NONE, &view->json,
+                                          N_("Print JSON") },
+                                          G_OPTION_ENTRY_NULL,
+                                       };
 
   *view = (HlCliView){
     .query.inline_frames = TRUE,
@@ -276,10 +299,7 @@ hl_cli_view_add_options (HlCliView *view, GOptionContext *context)
     .columns = { HL_KEY_DSO, HL_KEY_SYMBOL },
     .n_columns = 2,
   };
-  g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);
-  g_option_group_add_entries (group, entries);
-  g_option_group_set_parse_hooks (group, NULL, check_keys);
-  g_option_context_add_group (context, group);
+  add_group (view, context, entries);
 }
 
 void
@@ -294,6 +314,18 @@ resolve_time (struct HlCliTime time, const HlSnapshot *snapshot)
   return time.ns + (time.from_start ? snapshot->start_ns : 0);
 }
 
+void
+hl_cli_view_get_range (const HlCliView *view, const HlSnapshot *snapshot, guint64 *from_ns,
+                       guint64 *to_ns)
+{
+  if (view->from.given || view->to.given)
+    {
+      /* As in perf, both ends belong to the range. */
+      *from_ns = resolve_time (view->from, snapshot);
+      *to_ns = view->to.given ? resolve_time (view->to, snapshot) + 1 : G_MAXUINT64;
+    }
+}
+
 HlAnalysis *
 hl_cli_view_analyze (const HlCliView *view, HlAnalyzer *analyzer, HlSnapshot *snapshot,
                      HlSnapshot *baseline, guint event)
@@ -301,12 +333,7 @@ hl_cli_view_analyze (const HlCliView *view, HlAnalyzer *analyzer, HlSnapshot *sn
   HlQuery query = view->query;
 
   query.event = event;
-  if (view->from.given || view->to.given)
-    {
-      /* As in perf, both ends belong to the range. */
-      query.from_ns = resolve_time (view->from, snapshot);
-      query.to_ns = view->to.given ? resolve_time (view->to, snapshot) + 1 : G_MAXUINT64;
-    }
+  hl_cli_view_get_range (view, snapshot, &query.from_ns, &query.to_ns);
   return hl_analysis_new (analyzer, snapshot, baseline, &query);
 }
 

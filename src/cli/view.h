@@ -24,9 +24,15 @@ typedef struct
 
 /* Sets the defaults, and adds the flags. @view must outlive @context. */
 void hl_cli_view_add_options (HlCliView *view, GOptionContext *context);
+/* Only --time, for a zeroed @view. */
+void hl_cli_view_add_time_option (HlCliView *view, GOptionContext *context);
 void hl_cli_view_clear (HlCliView *view);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HlCliView, hl_cli_view_clear)
+
+/* As a query has it; left alone without --time. */
+void hl_cli_view_get_range (const HlCliView *view, const HlSnapshot *snapshot, guint64 *from_ns,
+                            guint64 *to_ns);
 
 /* The view's query applied to one event. @baseline may be NULL. */
 HlAnalysis *hl_cli_view_analyze (const HlCliView *view, HlAnalyzer *analyzer, HlSnapshot *snapshot,

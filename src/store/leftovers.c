@@ -51,8 +51,9 @@ leftover_new (const char *path)
 
   *leftover = (HlLeftover){
     .path = g_strdup (path),
-    .title = titled ? hl_text_dup_printable (g_bytes_get_data (title, NULL), g_bytes_get_size (title))
-                    : g_filename_display_basename (path),
+    .title = titled
+                 ? hl_text_dup_printable (g_bytes_get_data (title, NULL), g_bytes_get_size (title))
+                 : g_filename_display_basename (path),
     .ended = g_date_time_add (second, ended_us % G_USEC_PER_SEC),
     .size_bytes = size_bytes,
   };
@@ -92,7 +93,8 @@ hl_leftover_discard (const char *path, GError **error)
     {
       g_autofree char *name = hl_text_dup_printable (path, -1);
 
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("“%s” is not an unsaved capture"), name);
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                   _("“%s” is not an unsaved capture"), name);
       return FALSE;
     }
 

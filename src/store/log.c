@@ -163,8 +163,8 @@ hl_log_reader_new (const HlLog *log, guint64 size)
 
   reader->fd = g_atomic_rc_box_acquire (log->fd);
   reader->written_size = MIN (size, log->written_size);
-  reader->waiting
-      = g_bytes_new (log->waiting->data, MIN (size - reader->written_size, log->waiting->len));
+  reader->waiting =
+      g_bytes_new (log->waiting->data, MIN (size - reader->written_size, log->waiting->len));
   reader->decompressor = ZSTD_createDCtx ();
   return reader;
 }
@@ -213,7 +213,7 @@ hl_log_reader_next (HlLogReader *reader, GError **error)
         {
           g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
                        _("The rest of the unsaved capture is damaged (%s)"),
-                       ZSTD_getErrorName (result));
+                          ZSTD_getErrorName (result));
           return NULL;
         }
       if (output.pos > 0)

@@ -149,8 +149,8 @@ encode_binaries (Encoder *encoder, GArray *frames)
 static GBytes *
 pack (GVariant *value, GError **error)
 {
-  g_autoptr (GVariant) little_endian
-      = G_BYTE_ORDER == G_LITTLE_ENDIAN ? g_variant_ref (value) : g_variant_byteswap (value);
+  g_autoptr (GVariant) little_endian =
+      G_BYTE_ORDER == G_LITTLE_ENDIAN ? g_variant_ref (value) : g_variant_byteswap (value);
   gsize size = g_variant_get_size (little_endian);
   gsize capacity = ZSTD_compressBound (size);
   g_autofree HlNamesHeader *header = g_malloc (sizeof *header + capacity);
@@ -158,7 +158,8 @@ pack (GVariant *value, GError **error)
 
   *header = (HlNamesHeader){ HL_NAMES_MAGIC, GUINT32_TO_LE (HL_NAMES_VERSION) };
   ZSTD_CCtx_setParameter (compressor, ZSTD_c_checksumFlag, 1);
-  size = ZSTD_compress2 (compressor, header + 1, capacity, g_variant_get_data (little_endian), size);
+  size =
+      ZSTD_compress2 (compressor, header + 1, capacity, g_variant_get_data (little_endian), size);
   ZSTD_freeCCtx (compressor);
   if (ZSTD_isError (size))
     {
@@ -177,8 +178,8 @@ hl_names_encode (HlBinaries *binaries, GArray *frames, HlNamesDetail detail,
   Encoder encoder = { binaries, detail, cancellable, strings, offsets };
   GVariant *list = encode_binaries (&encoder, frames);
   GVariant *pool = g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, strings->str, strings->len, 1);
-  g_autoptr (GVariant) value
-      = g_variant_ref_sink (g_variant_new_tuple ((GVariant *[]){ pool, list }, 2));
+  g_autoptr (GVariant) value =
+      g_variant_ref_sink (g_variant_new_tuple ((GVariant *[]){ pool, list }, 2));
 
   return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL : pack (value, error);
 }

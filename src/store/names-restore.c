@@ -117,7 +117,8 @@ restore (HlBinaries *binaries, GVariant *value)
 {
   g_autoptr (GVariant) pool = g_variant_get_child_value (value, 0);
   g_autoptr (GVariant) list = g_variant_get_child_value (value, 1);
-  Decoder decoder = { .string_bytes_left = (guint64) g_variant_get_size (value) * MAX_STRING_USE_RATIO };
+  Decoder decoder = { .string_bytes_left =
+                          (guint64) g_variant_get_size (value) * MAX_STRING_USE_RATIO };
 
   decoder.strings = g_variant_get_fixed_array (pool, &decoder.strings_size, 1);
   if (decoder.strings_size == 0 || decoder.strings[decoder.strings_size - 1] != '\0')
@@ -145,8 +146,8 @@ unpack (gconstpointer packed, gsize packed_size)
   if (ZSTD_decompress (data, size, packed, packed_size) != size)
     return NULL;
 
-  g_autoptr (GVariant) value = g_variant_ref_sink (
-      g_variant_new_from_bytes (G_VARIANT_TYPE (HL_NAMES_TYPE), bytes, FALSE));
+  g_autoptr (GVariant) value =
+      g_variant_ref_sink (g_variant_new_from_bytes (G_VARIANT_TYPE (HL_NAMES_TYPE), bytes, FALSE));
   return G_BYTE_ORDER == G_LITTLE_ENDIAN ? g_variant_ref (value) : g_variant_byteswap (value);
 }
 
@@ -172,8 +173,9 @@ hl_names_restore (HlBinaries *binaries, GBytes *section, GError **error)
   g_autoptr (GVariant) value = unpack (bytes + sizeof header, size - sizeof header);
   if (value == NULL || !restore (binaries, value))
     {
-      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                           _("The names in this recording are damaged, so names come from this machine’s files."));
+      g_set_error_literal (
+          error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+          _("The names in this recording are damaged, so names come from this machine’s files."));
       return FALSE;
     }
   return TRUE;

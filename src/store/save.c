@@ -86,8 +86,7 @@ write_records (Saver *saver, HlProfile *profile, HlReader *reader, GCancellable 
 
   if (saver->error == NULL && read_error == NULL)
     {
-      hl_transcript_add_losses (saver->transcript,
-                                saver->range != NULL ? NULL : saver->records);
+      hl_transcript_add_losses (saver->transcript, saver->range != NULL ? NULL : saver->records);
       if (flush (saver))
         return TRUE;
     }
@@ -128,8 +127,8 @@ write_features (Saver *saver, HlProfile *profile, HlReader *reader, GCancellable
   g_autoptr (HlSnapshot) snapshot = hl_profile_dup_snapshot (profile);
   g_autoptr (GArray) frames = collect_frames (snapshot, saver->options);
   HlNamesDetail detail = saver->options->with_source ? HL_NAMES_WITH_TEXT : HL_NAMES_WITH_DIGESTS;
-  g_autoptr (GBytes) names
-      = hl_names_encode (snapshot->binaries, frames, detail, cancellable, error);
+  g_autoptr (GBytes) names =
+      hl_names_encode (snapshot->binaries, frames, detail, cancellable, error);
   GBytes *tracing_data = hl_reader_get_feature (reader, HL_FEATURE_TRACING_DATA);
 
   if (names == NULL)
@@ -149,8 +148,10 @@ write_recording (HlReader *reader, HlBinaries *binaries, int fd, const HlSaveOpt
   g_autoptr (HlWriter) writer = hl_writer_new (fd, !options->uncompressed);
   g_autoptr (GByteArray) records = g_byte_array_new ();
   g_autoptr (GCancellable) abort = g_cancellable_new ();
-  g_autoptr (HlRange) range = hl_save_options_has_range (options)
-   ? hl_range_new (transcript, reader, options->from_ns, options->to_ns) : NULL;
+  g_autoptr (HlRange) range =
+      hl_save_options_has_range (options)
+          ? hl_range_new (transcript, reader, options->from_ns, options->to_ns)
+          : NULL;
   Saver saver = { options, transcript, range, writer, records, .abort = abort };
 
   hl_profile_set_budget (profile, PROFILE_BUDGET_BYTES);
@@ -168,8 +169,8 @@ fail_for_path (const char *path, GError **error)
 }
 
 gboolean
-hl_save_recording (HlReader *reader, HlBinaries *binaries, const char *path, const HlSaveOptions *options,
-         GCancellable *cancellable, GError **error)
+hl_save_recording (HlReader *reader, HlBinaries *binaries, const char *path,
+                   const HlSaveOptions *options, GCancellable *cancellable, GError **error)
 {
   g_autoptr (HlSaveTarget) target = hl_save_target_new (path, error);
 

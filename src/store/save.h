@@ -21,7 +21,8 @@ hl_save_options_has_range (const HlSaveOptions *options)
 
 /* Reads all of @reader, taking names from @binaries. A failure leaves @path as it was. */
 gboolean hl_save_recording (HlReader *reader, HlBinaries *binaries, const char *path,
-                  const HlSaveOptions *options, GCancellable *cancellable, GError **error);
+                            const HlSaveOptions *options, GCancellable *cancellable,
+                            GError **error);
 
 /* Whether saving to @path stands a chance, for asking before a long capture. */
 gboolean hl_save_check_path (const char *path, GError **error);

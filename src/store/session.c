@@ -212,9 +212,9 @@ stop_for_want_of_space (gpointer data)
 static gboolean
 read_live (HlSession *session, GError **error)
 {
-  g_autoptr (HlReader) reader
-      = session->capture != NULL ? hl_reader_new_for_chunks (hl_capture_read, session->capture)
-                                 : hl_reader_new_for_path (session->path, session->stop, error);
+  g_autoptr (HlReader) reader = session->capture != NULL
+                                    ? hl_reader_new_for_chunks (hl_capture_read, session->capture)
+                                    : hl_reader_new_for_path (session->path, session->stop, error);
   g_autoptr (HlWatcher) watcher = NULL;
   g_autoptr (HlSpooler) spooler = NULL;
 
@@ -338,7 +338,8 @@ hl_session_save (HlSession *session, const char *path, const HlSaveOptions *opti
     }
 
   g_autoptr (HlReader) reader = hl_origin_read_again (origin, cancellable, error);
-  return reader != NULL && hl_save_recording (reader, session->binaries, path, options, cancellable, error);
+  return reader != NULL
+         && hl_save_recording (reader, session->binaries, path, options, cancellable, error);
 }
 
 gboolean

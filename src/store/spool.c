@@ -80,8 +80,8 @@ open_logs (HlSpool *spool, GError **error)
         return FALSE;
       if (g_str_has_prefix (name, HL_SPOOL_SEGMENT_PREFIX))
         {
-          Segment segment
-              = { hl_log_open (path, error), g_ascii_strtoull (strrchr (name, '-') + 1, NULL, 10) };
+          Segment segment = { hl_log_open (path, error),
+                              g_ascii_strtoull (strrchr (name, '-') + 1, NULL, 10) };
 
           if (segment.log == NULL)
             return FALSE;
@@ -171,10 +171,10 @@ static gboolean
 write_out (HlSpool *spool, GError **error)
 {
   if (!spool->header_written)
-    spool->header_written
-        = hl_spool_folder_make (spool->folder, error)
-          && hl_spool_folder_replace (spool->folder, HL_SPOOL_TITLE, spool->title, error)
-          && hl_spool_folder_replace (spool->folder, HL_SPOOL_HEADER, spool->header, error);
+    spool->header_written =
+        hl_spool_folder_make (spool->folder, error)
+        && hl_spool_folder_replace (spool->folder, HL_SPOOL_TITLE, spool->title, error)
+        && hl_spool_folder_replace (spool->folder, HL_SPOOL_HEADER, spool->header, error);
   if (!spool->header_written || !hl_log_write (spool->tasks, error))
     return FALSE;
 
@@ -273,11 +273,12 @@ hl_spool_dup_notice (HlSpool *spool)
     {
       g_autofree char *size = g_format_size (sum_logs (spool, hl_log_get_size));
 
-      return g_strdup_printf (_("The capture outgrew the space for it: only its last %s can be saved."), size);
+      return g_strdup_printf (
+          _("The capture outgrew the space for it: only its last %s can be saved."), size);
     }
   if (spool->disk_error != NULL)
     return g_strdup_printf (_("The capture is only in memory until it is saved: %s"),
-                            spool->disk_error->message);
+                               spool->disk_error->message);
   return NULL;
 }
 
@@ -290,8 +291,9 @@ hl_replay_new (HlSpool *spool)
   if (spool->header != NULL)
     replay->header = g_bytes_ref (spool->header);
   if (spool->tasks != NULL && spool->segments->len > 0)
-    g_queue_push_tail (&replay->readers,
-                       hl_log_reader_new (spool->tasks, g_array_index (spool->segments, Segment, 0).tasks_size));
+    g_queue_push_tail (
+        &replay->readers,
+        hl_log_reader_new (spool->tasks, g_array_index (spool->segments, Segment, 0).tasks_size));
   for (guint i = 0; i < spool->segments->len; i++)
     g_queue_push_tail (&replay->readers,
                        hl_log_reader_new (get_segment_log (spool, i), G_MAXUINT64));

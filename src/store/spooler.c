@@ -20,8 +20,9 @@ hl_spooler_new (HlSpool *spool, HlReader *reader, HlSpoolFullFunc full, gpointer
 {
   HlSpooler *spooler = g_new (HlSpooler, 1);
 
-  *spooler = (HlSpooler){ spool, reader, hl_transcript_new (reader), full, data,
-                          g_byte_array_new (), g_byte_array_new () };
+  *spooler = (HlSpooler){
+    spool, reader, hl_transcript_new (reader), full, data, g_byte_array_new (), g_byte_array_new ()
+  };
   return spooler;
 }
 
@@ -82,7 +83,7 @@ hl_spooler_add (const HlRecord *record, gpointer data)
         g_byte_array_append (spooler->tasks, spooler->records->data + start,
                              spooler->records->len - start);
       else if (record->type == PERF_RECORD_SAMPLE || record->tid > 0)
- spooler->has_samples = TRUE;
+        spooler->has_samples = TRUE;
     }
   if (record->type == HL_RECORD_CAUGHT_UP || spooler->records->len >= BATCH_BYTES)
     flush (spooler);

@@ -72,8 +72,8 @@ hl_transcript_get_events (HlTranscript *transcript, guint *n_events)
       guint64 *id = &g_array_index (transcript->ids, guint64, i);
 
       *id = i + 1;
-      g_array_index (transcript->events, HlEncodedEvent, i)
-          = (HlEncodedEvent){ events[i].name, attr_without_stack_memory (events[i].attr), id, 1 };
+      g_array_index (transcript->events, HlEncodedEvent, i) =
+          (HlEncodedEvent){ events[i].name, attr_without_stack_memory (events[i].attr), id, 1 };
     }
   return (const HlEncodedEvent *) transcript->events->data;
 }

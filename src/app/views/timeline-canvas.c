@@ -88,7 +88,9 @@ describe_lane (HlTimelineCanvas *self, const HlLane *lane)
 {
   g_autofree char *name = hl_wording_dup_place (&lane->place, HL_NAME_FULL);
   g_autofree char *amount =
-      self->activity->stalls != NULL ? hl_thread_states_dup_text (lane->states_ns) : hl_wording_dup_amount (self->activity->analysis, HL_SIDE_CURRENT, lane->total.period);
+      self->activity->stalls != NULL
+          ? hl_thread_states_dup_text (lane->states_ns)
+          : hl_wording_dup_amount (self->activity->analysis, HL_SIDE_CURRENT, lane->total.period);
 
   /* Translators: a process or thread, and its time or count. */
   return g_strdup_printf (_("%s: %s"), name, amount);
@@ -106,8 +108,12 @@ hl_timeline_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean keyb
     return FALSE;
 
   const HlStall *stall = hl_timeline_get_stall_at (&geometry, x, y);
-  g_autofree char *description = stall != NULL ? hl_wording_dup_stall (hl_document_get_snapshot (self->document), stall) : describe_lane (self, lane);
-  g_autofree char *text = g_strjoin ("\n", description, stall != NULL ? _("Click to select this stall") : _("Drag to select a range"), NULL);
+  g_autofree char *description =
+      stall != NULL ? hl_wording_dup_stall (hl_document_get_snapshot (self->document), stall)
+                    : describe_lane (self, lane);
+  g_autofree char *text = g_strjoin ("\n", description,
+                                     stall != NULL ? _("Click to select this stall")
+                                                   : _("Drag to select a range"), NULL);
   gtk_tooltip_set_text (tooltip, text);
   return TRUE;
 }
@@ -206,7 +212,8 @@ on_drag_end (HlTimelineCanvas *self, double dx, double dy, GtkGestureDrag *drag)
   double x, y;
 
   gtk_gesture_drag_get_start_point (drag, &x, &y);
-  const HlStall *stall = self->dragged.to_ns == 0 ? hl_timeline_get_stall_at (&geometry, x, y) : NULL;
+  const HlStall *stall =
+      self->dragged.to_ns == 0 ? hl_timeline_get_stall_at (&geometry, x, y) : NULL;
   if (stall != NULL)
     hl_document_show_stall (self->document, stall);
   else

@@ -33,8 +33,8 @@ hl_wording_dup_stall (const HlSnapshot *snapshot, const HlStall *stall)
   g_autofree char *states = hl_thread_states_dup_text (stall->time_ns);
 
   /* Translators: a thread, a moment, and what the thread did. */
-  return g_strdup_printf (stall->unfinished ? _("%s from %s, not back yet: %s") : _("%s at %s: %s"),
-                          stall->task.comm, start, states);
+  return g_strdup_printf (stall->unfinished ? _("%s from %s, not back yet: %s")
+                                            : _("%s at %s: %s"), stall->task.comm, start, states);
 }
 
 void
@@ -69,9 +69,9 @@ get_row (HlStallList *self, guint position)
 
   if (row == NULL)
     {
-      GtkWidget *length
-          = g_object_new (GTK_TYPE_LABEL, "xalign", 1.0f, "width-chars", LENGTH_CHARACTERS,
-                          "css-classes", (const char *[]){ "heading", "numeric", NULL }, NULL);
+      GtkWidget *length =
+          g_object_new (GTK_TYPE_LABEL, "xalign", 1.0f, "width-chars", LENGTH_CHARACTERS,
+                        "css-classes", (const char *[]){ "heading", "numeric", NULL }, NULL);
 
       row = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "activatable", TRUE,
                           "title-lines", 1, "subtitle-lines", 2, NULL);
@@ -101,7 +101,8 @@ show_summary (HlStallList *self, const HlStalls *stalls)
   g_autofree char *summary = hl_stalls_dup_summary (stalls);
 
   gtk_label_set_text (self->summary, summary);
-  adw_status_page_set_title (self->empty, stalls->n_loops > 0 ? _("No Stalls") : _("No Main Loop"));
+  adw_status_page_set_title (self->empty,
+                             stalls->n_loops > 0 ? _("No Stalls") : _("No Main Loop"));
   adw_status_page_set_description (self->empty, summary);
   gtk_stack_set_visible_child_name (self->stack, stalls->n_stalls > 0 ? "rows" : "empty");
 }

@@ -35,7 +35,8 @@ fill_hatched (GtkWidget *widget, cairo_t *cr, graphene_rect_t box)
 static void
 add_blocked_line (cairo_t *cr, graphene_rect_t plot, float left, float right)
 {
-  cairo_rectangle (cr, left, plot.origin.y + floorf (plot.size.height / 2), MAX (right - left, 1), 1);
+  cairo_rectangle (cr, left, plot.origin.y + floorf (plot.size.height / 2), MAX (right - left, 1),
+                   1);
 }
 
 static void
@@ -53,15 +54,18 @@ paint_bracket (GtkWidget *widget, GtkSnapshot *snapshot, graphene_rect_t box)
   GdkRGBA color = hl_paint_get_color (widget, "error_color", 1);
   float x = box.origin.x, y = box.origin.y, right = x + box.size.width;
 
-  gtk_snapshot_append_color (snapshot, &color, &GRAPHENE_RECT_INIT (x, y, box.size.width, MARK_THICKNESS));
+  gtk_snapshot_append_color (snapshot, &color,
+                             &GRAPHENE_RECT_INIT (x, y, box.size.width, MARK_THICKNESS));
   gtk_snapshot_append_color (snapshot, &color, &GRAPHENE_RECT_INIT (x, y, 1, box.size.height));
-  gtk_snapshot_append_color (snapshot, &color, &GRAPHENE_RECT_INIT (right - 1, y, 1, box.size.height));
+  gtk_snapshot_append_color (snapshot, &color,
+                             &GRAPHENE_RECT_INIT (right - 1, y, 1, box.size.height));
 }
 
 static float
 get_bucket_x (const HlTimelineGeometry *geometry, guint bucket)
 {
-  return hl_timeline_get_x (geometry, geometry->activity->from_ns + bucket * geometry->activity->bucket_ns);
+  return hl_timeline_get_x (geometry,
+                            geometry->activity->from_ns + bucket * geometry->activity->bucket_ns);
 }
 
 void
@@ -102,7 +106,8 @@ find_lane (const HlActivity *activity, const HlStall *stall)
     {
       const HlPlace *place = &activity->lanes[i].place;
 
-      if (place->pid == stall->task.pid && (!(place->keys & HL_KEY_TID) || place->tid == stall->task.tid))
+      if (place->pid == stall->task.pid
+          && (!(place->keys & HL_KEY_TID) || place->tid == stall->task.tid))
         found = i;
     }
   return found;
@@ -187,10 +192,14 @@ hl_timeline_paint_legend (const HlTimelineGeometry *geometry, GtkSnapshot *snaps
       else
         paint_bracket (geometry->widget, snapshot, box);
       x += SWATCH_WIDTH + GAP;
-      x += roundf (hl_paint_text (snapshot, text,
-                          state < HL_N_THREAD_STATES ? hl_thread_state_get_name (state) : _("Stall"),
-                          GRAPHENE_RECT_INIT (x, y, MAX (right - x, 0), geometry->lane_height),
-                          PANGO_ALIGN_LEFT, hl_paint_get_dim_color (geometry->widget)))
-           + 3 * GAP;
+      x +=
+          roundf (hl_paint_text (
+                      snapshot, text,
+                      state < HL_N_THREAD_STATES
+                          ? hl_thread_state_get_name (state)
+                          : _("Stall"),
+                               GRAPHENE_RECT_INIT (x, y, MAX (right - x, 0), geometry->lane_height),
+                               PANGO_ALIGN_LEFT, hl_paint_get_dim_color (geometry->widget)))
+                  + 3 * GAP;
     }
 }

@@ -97,7 +97,8 @@ get_sample_owner (const Builder *builder, const HlSample *sample)
   const HlActivity *activity = builder->activity;
 
   if (sample->time_ns < activity->from_ns
-      || (activity->stalls != NULL ? hl_span_get_start_ns (sample) : sample->time_ns) >= activity->to_ns)
+      || (activity->stalls != NULL ? hl_span_get_start_ns (sample) : sample->time_ns)
+             >= activity->to_ns)
     return 0;
   return builder->trace_owners[sample->trace];
 }
@@ -106,7 +107,10 @@ static void
 weigh_span (const Builder *builder, Owner *thread, const HlSample *span)
 {
   HlThreadState state = get_state (builder, span);
-  double time_ns = round ((double) span->period * hl_snapshot_get_share_in_range (builder->snapshot, span, builder->activity->from_ns, builder->activity->to_ns));
+  double time_ns =
+      round ((double) span->period
+             * hl_snapshot_get_share_in_range (builder->snapshot, span, builder->activity->from_ns,
+                                               builder->activity->to_ns));
 
   thread->states_ns[state] += time_ns;
   if (state != HL_THREAD_RUNNING)
@@ -123,8 +127,9 @@ weigh_owners (Builder *builder)
       guint32 thread = get_sample_owner (builder, sample);
 
       if (thread != 0 && builder->activity->stalls != NULL)
- weigh_span (builder, get_owner (builder, thread), sample);
- else if (thread != 0) {
+        weigh_span (builder, get_owner (builder, thread), sample);
+      else if (thread != 0)
+        {
           get_owner (builder, thread)->total.period += (double) sample->period;
           get_owner (builder, thread)->total.samples++;
         }
@@ -209,7 +214,8 @@ choose_lanes (Builder *builder, guint max_lanes)
       *owner->lane = (HlLane){ owner->place, above != NULL ? above->depth + 1 : 0, owner->total,
                                g_new0 (double, activity->n_buckets) };
       memcpy (owner->lane->states_ns, owner->states_ns, sizeof owner->states_ns);
-      for (HlThreadState state = HL_THREAD_PREEMPTED; activity->stalls != NULL && state < HL_N_THREAD_STATES; state++)
+      for (HlThreadState state = HL_THREAD_PREEMPTED;
+           activity->stalls != NULL && state < HL_N_THREAD_STATES; state++)
         owner->lane->waits_ns[state] = g_new0 (double, activity->n_buckets);
     }
 }
@@ -271,7 +277,8 @@ fill_lanes (Builder *builder)
 
       guint bucket = (sample->time_ns - activity->from_ns) >> shift;
       const Owner *thread = get_owner (builder, index);
-      HlLane *lanes[] = { thread->lane, get_owner (builder, thread->parent)->lane, get_owner (builder, 0)->lane };
+      HlLane *lanes[] = { thread->lane, get_owner (builder, thread->parent)->lane,
+                          get_owner (builder, 0)->lane };
 
       for (guint j = 0; j < G_N_ELEMENTS (lanes); j++)
         if (activity->stalls != NULL)
@@ -297,7 +304,8 @@ hl_activity_new (HlAnalysis *analysis, const HlActivitySpec *spec)
   g_autofree guint32 *trace_owners = g_new0 (guint32, snapshot->traces.length);
   Builder builder = { activity, snapshot, owners, .trace_owners = trace_owners };
 
-  if (snapshot->waits.recorded && hl_snapshot_event_is_time (snapshot, analysis->sides[HL_SIDE_CURRENT].event))
+  if (snapshot->waits.recorded
+      && hl_snapshot_event_is_time (snapshot, analysis->sides[HL_SIDE_CURRENT].event))
     activity->stalls = hl_stalls_new (analysis, HL_FRAME_NS, HL_STALLS_SHOWN);
   find_owners (&builder);
   weigh_owners (&builder);

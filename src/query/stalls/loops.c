@@ -42,16 +42,22 @@ find_role (const HlFunction *function)
 
   if (g_once_init_enter (&polls))
     {
-      runs_dialog = g_regex_new ("^(gtk_dialog_run$|gtk_native_dialog_run$|_ZN[0-9]+Q(Dialog|Menu|Drag)4exec)", 0, 0, NULL);
-      g_once_init_leave (&polls, g_regex_new ("^(_*(GI_+)?(libc_)?(p?poll|p?select|epoll_p?wait2?)(64|_time64|_chk)?(@.*)?"
-                                              "|runtime\\.netpoll)$", G_REGEX_RAW, 0, NULL));
+      runs_dialog = g_regex_new (
+          "^(gtk_dialog_run$|gtk_native_dialog_run$|_ZN[0-9]+Q(Dialog|Menu|Drag)4exec)", 0, 0,
+          NULL);
+      g_once_init_leave (
+          &polls,
+          g_regex_new ("^(_*(GI_+)?(libc_)?(p?poll|p?select|epoll_p?wait2?)(64|_time64|_chk)?(@.*)?"
+                       "|runtime\\.netpoll)$",
+                       G_REGEX_RAW, 0, NULL));
     }
 
   if (function->symbol.name == NULL || !g_str_is_ascii (function->symbol.name))
     return ROLE_OTHER;
   if (g_regex_match (polls, function->symbol.name, 0, NULL))
     return ROLE_POLLS;
-  return g_regex_match (runs_dialog, function->symbol.name, 0, NULL) ? ROLE_RUNS_DIALOG : ROLE_OTHER;
+  return g_regex_match (runs_dialog, function->symbol.name, 0, NULL) ? ROLE_RUNS_DIALOG
+                                                                     : ROLE_OTHER;
 }
 
 static Role
@@ -60,8 +66,8 @@ get_role (HlLoops *loops, guint32 stack)
   guint32 frame = hl_snapshot_stack (loops->snapshot, stack)->frame;
 
   if (loops->roles[frame] == ROLE_UNASKED)
-    loops->roles[frame]
-        = find_role (hl_analysis_get_function (loops->analysis, HL_SIDE_CURRENT, frame));
+    loops->roles[frame] =
+        find_role (hl_analysis_get_function (loops->analysis, HL_SIDE_CURRENT, frame));
   return loops->roles[frame];
 }
 
@@ -76,7 +82,8 @@ is_in_kernel (const HlLoops *loops, guint32 stack)
 {
   guint32 frame = hl_snapshot_stack (loops->snapshot, stack)->frame;
 
-  return hl_binary_get_kind (hl_snapshot_frame (loops->snapshot, frame)->binary) == HL_BINARY_KERNEL;
+  return hl_binary_get_kind (hl_snapshot_frame (loops->snapshot, frame)->binary)
+         == HL_BINARY_KERNEL;
 }
 
 static gboolean
@@ -126,7 +133,8 @@ find_sites (HlLoops *loops)
 
       if (!find_poll_caller (loops, trace->stack, &caller))
         continue;
-      loops->trace_sites[id] = hl_id_map_intern (&ids, hl_id_pair (tid, caller), loops->sites.length);
+      loops->trace_sites[id] =
+          hl_id_map_intern (&ids, hl_id_pair (tid, caller), loops->sites.length);
       if (loops->trace_sites[id] == loops->sites.length)
         hl_column_append (&loops->sites, Site) = describe_site (loops, tid, caller);
     }
@@ -136,7 +144,8 @@ find_sites (HlLoops *loops)
       const HlSample *sample = hl_snapshot_sample (loops->snapshot, i);
       Site *site = get_site (loops, loops->trace_sites[sample->trace]);
 
-      site->first_ns = MIN (site->first_ns, hl_snapshot_get_sample_start_ns (loops->snapshot, sample));
+      site->first_ns =
+          MIN (site->first_ns, hl_snapshot_get_sample_start_ns (loops->snapshot, sample));
       site->last_ns = MAX (site->last_ns, sample->time_ns);
     }
 }

@@ -36,8 +36,8 @@ typedef struct
 static Thread *
 get_thread (Finder *finder, gint32 tid)
 {
-  guint32 number
-      = hl_id_map_intern (&finder->thread_numbers, (guint32) tid, finder->threads.length + 1);
+  guint32 number =
+      hl_id_map_intern (&finder->thread_numbers, (guint32) tid, finder->threads.length + 1);
 
   hl_column_pad (&finder->threads, sizeof (Thread), number);
   return &hl_column_at (&finder->threads, Thread, number - 1);
@@ -58,7 +58,8 @@ keep_if_stall (Finder *finder, Stretch stretch)
       || (double) stretch.sampled_ns < MIN_COVERAGE * (double) length_ns)
     return;
   double *time_ns = stretch.stall.time_ns;
-  time_ns[HL_THREAD_RUNNING] = MAX ((double) length_ns - time_ns[HL_THREAD_BLOCKED] - time_ns[HL_THREAD_PREEMPTED], 0);
+  time_ns[HL_THREAD_RUNNING] =
+      MAX ((double) length_ns - time_ns[HL_THREAD_BLOCKED] - time_ns[HL_THREAD_PREEMPTED], 0);
   g_array_append_val (finder->stretches, stretch);
 }
 
@@ -197,9 +198,9 @@ hl_stalls_new (HlAnalysis *analysis, guint64 longer_than_ns, guint max_stalls)
   hl_id_map_clear (&finder.thread_numbers);
   g_array_sort (stretches, compare_longest_first);
 
-  g_autoptr (HlAnalysis) mine
-      = hl_analysis_new (analysis->analyzer, snapshot, analysis->sides[HL_SIDE_BASELINE].snapshot,
-                         &(HlQuery){ .my_code = TRUE, .event = snapshot->waits.wall_clock });
+  g_autoptr (HlAnalysis) mine =
+      hl_analysis_new (analysis->analyzer, snapshot, analysis->sides[HL_SIDE_BASELINE].snapshot,
+                       &(HlQuery){ .my_code = TRUE, .event = snapshot->waits.wall_clock });
   stalls->n_found = stretches->len;
   stalls->n_stalls = MIN (stretches->len, max_stalls);
   stalls->stalls = g_new (HlStall, stalls->n_stalls);
@@ -253,9 +254,14 @@ hl_stalls_dup_summary (const HlStalls *stalls)
   if (stalls->n_loops == 0)
     return g_strdup (_("No thread was seen to keep returning to poll, select or epoll"));
   if (stalls->n_found == 0)
-    return g_strdup_printf (_("No thread stayed away from its main loop for longer than %s"), limit);
+    return g_strdup_printf (_("No thread stayed away from its main loop for longer than %s"),
+                               limit);
   if (stalls->n_stalls < stalls->n_found)
-    return g_strdup_printf (ngettext ("The longest %u of %u stall longer than %s", "The longest %u of %u stalls longer than %s", stalls->n_found),
+    return g_strdup_printf (ngettext ("The longest %u of %u stall longer than %s",
+                                      "The longest %u of %u stalls longer than %s",
+                                      stalls->n_found),
                             stalls->n_stalls, stalls->n_found, limit);
-  return g_strdup_printf (ngettext ("%u stall longer than %s", "%u stalls longer than %s", stalls->n_found), stalls->n_found, limit);
+  return g_strdup_printf (
+      ngettext ("%u stall longer than %s", "%u stalls longer than %s", stalls->n_found),
+      stalls->n_found, limit);
 }

@@ -35,5 +35,6 @@ hl_thread_state_get_name (HlThreadState state)
 {
   if (state == HL_THREAD_RUNNING)
     return C_("thread state", "Running");
-  return state == HL_THREAD_BLOCKED ? C_("thread state", "Blocked") : C_("thread state", "Preempted");
+  return state == HL_THREAD_BLOCKED       ? C_("thread state", "Blocked")
+                                          : C_("thread state", "Preempted");
 }
