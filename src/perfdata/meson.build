@@ -1,4 +1,4 @@
-perfdata_sources = files('record-names.c')
+perfdata_sources = files('record-names.c', 'summary.c')
 subdir('read')
 subdir('write')
 

@@ -1,6 +1,7 @@
 #include "profile/profile.h"
 
 #include "perfdata/off-cpu.h"
+#include "profile/carried.h"
 #include "profile/stacks.h"
 #include "profile/threads.h"
 #include "profile/waits.h"
@@ -20,6 +21,7 @@ struct HlProfile
   HlThreads *threads;
   HlStacks *stacks;
   HlChain chain;
+  HlCarried carried;
   HlWaits *waits; /* NULL without off-CPU time */
   gboolean events_settled;
 
@@ -91,6 +93,7 @@ void
 hl_profile_free (HlProfile *profile)
 {
   g_clear_pointer (&profile->waits, hl_waits_free);
+  hl_carried_clear (&profile->carried);
   hl_stacks_free (profile->stacks);
   hl_threads_free (profile->threads);
   hl_tables_clear (&profile->tables);
@@ -222,7 +225,7 @@ add_sample (HlProfile *profile, const HlRecord *record, const HlReader *reader)
 }
 
 static void
-add_other (HlProfile *profile, const HlRecord *record, const HlReader *reader)
+add_other (HlProfile *profile, const HlRecord *record, HlReader *reader)
 {
   if (record->type == HL_RECORD_CAUGHT_UP)
     {
@@ -236,6 +239,8 @@ add_other (HlProfile *profile, const HlRecord *record, const HlReader *reader)
         hl_waits_apply (profile->waits, record);
       hl_spaces_apply (profile->spaces, record);
       hl_threads_apply (profile->threads, record);
+      if (record->type == PERF_RECORD_MMAP)
+        hl_carried_add_map (&profile->carried, reader, profile->binaries, profile->spaces, record);
     }
   if (profile->tap != NULL)
     profile->tap (record, profile->tap_data);

@@ -1,5 +1,6 @@
 perfdata_sources += files(
   'build-ids.c',
+  'carried-symbols.c',
   'container.c',
   'deferred.c',
   'event-table.c',

@@ -1,0 +1,1 @@
+query_sources += files('export.c', 'folded.c', 'pprof.c', 'protobuf.c', 'svg.c')
