@@ -20,6 +20,13 @@ void hl_binaries_set_machine (HlBinaries *binaries, const char *architecture,
 /* Text in the format of /proc/kallsyms, used in place of that file. */
 void hl_binaries_set_kallsyms (HlBinaries *binaries, GBytes *kallsyms);
 
+/* The same, asked for when a kernel name is first needed, on the thread that needs it. @func may
+ * return NULL; @destroy may be NULL. */
+typedef GBytes *(*HlKallsymsFunc) (gpointer data);
+
+void hl_binaries_set_kallsyms_func (HlBinaries *binaries, HlKallsymsFunc func, gpointer data,
+                                    GDestroyNotify destroy);
+
 /* Rises whenever an answer that a binary gave may have become better (a debug file arrived, a JIT
  * map grew), so that caches of names can start again. */
 guint hl_binaries_get_generation (HlBinaries *binaries);

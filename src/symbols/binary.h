@@ -40,6 +40,8 @@ const char *hl_binary_get_name (const HlBinary *binary);
 const char *hl_binary_get_path (const HlBinary *binary);
 /* Whether it came with the system (the kernel, /usr, a runtime) rather than from the user. */
 gboolean hl_binary_is_system (const HlBinary *binary);
+/* For other layers to hang their own data on; cleared with the binary. */
+GData **hl_binary_get_datalist (HlBinary *binary);
 
 /* Loads the symbol table now, so that a spare thread can pay for it. */
 void hl_binary_preload_symbols (HlBinary *binary);
@@ -79,7 +81,8 @@ typedef struct
   guint16 machine; /* EM_X86_64... */
 } HlFileInfo;
 
-/* Fills @info, which may be NULL, where the file is found. */
+/* Fills @info, which may be NULL, where the file is found; otherwise only its machine, with that of
+ * the recording or 0. */
 HlFileState hl_binary_query_file (HlBinary *binary, HlFileInfo *info);
 /* Translated: why the binary has no names or code; NULL where nothing is wrong. */
 char *hl_binary_dup_problem (HlBinary *binary);

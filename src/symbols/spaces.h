@@ -30,3 +30,6 @@ HlLocation hl_space_resolve (HlSpace *space, guint64 ip, guint64 time_ns);
 /* While two stamps are equal, even of different spaces, so is what they resolve an ip to. A space
  * whose answers depend on time (JIT code) changes its stamp as @time_ns passes such a change. */
 guint64 hl_space_get_stamp (HlSpace *space, guint64 time_ns);
+
+/* Interned, and as uname gives it. */
+const char *hl_space_get_architecture (HlSpace *space);

@@ -1,0 +1,273 @@
+#include "symbols/binary-private.h"
+
+#include <sys/utsname.h>
+
+/* Kind, kernel part, pid, start, end, identity, name, path, build id, keys and generated code. */
+#define DESCRIPTION_TYPE "(yyitt(tttx)ayayayaay" HL_JIT_SAVED_TYPE ")"
+#define DESCRIPTION_FORMAT "(yyitt(tttx)^ay^ay^ay^aay@" HL_JIT_SAVED_TYPE ")"
+
+struct HlBinaries
+{
+  HlSurroundings surroundings;
+
+  GMutex lock;
+  GPtrArray *machines;
+  GPtrArray *all;
+  GHashTable *by_key;
+  GHashTable *latest_by_path;
+};
+
+HlBinaries *
+hl_binaries_new (const char *symfs)
+{
+  HlBinaries *self = g_atomic_rc_box_new0 (HlBinaries);
+  HlMachine machine = { .symfs = g_intern_string (symfs != NULL ? symfs : "") };
+
+  g_mutex_init (&self->lock);
+  self->machines = g_ptr_array_new_with_free_func (g_free);
+  self->all = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_binary_free);
+  self->by_key = g_hash_table_new (g_str_hash, g_str_equal);
+  self->latest_by_path = g_hash_table_new (g_str_hash, g_str_equal);
+  self->surroundings = (HlSurroundings){ &machine, .kernel = hl_kernel_new () };
+  hl_binaries_set_machine (self, NULL, NULL, FALSE);
+  return self;
+}
+
+HlBinaries *
+hl_binaries_ref (HlBinaries *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  HlBinaries *self = data;
+
+  g_hash_table_unref (self->by_key);
+  g_hash_table_unref (self->latest_by_path);
+  g_ptr_array_unref (self->all);
+  g_ptr_array_unref (self->machines);
+  hl_kernel_free (self->surroundings.kernel);
+  g_mutex_clear (&self->lock);
+}
+
+void
+hl_binaries_unref (HlBinaries *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
+}
+
+void
+hl_binaries_set_machine (HlBinaries *self, const char *architecture, const char *kernel_release,
+                         gboolean live)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  HlMachine *machine = g_new (HlMachine, 1);
+  struct utsname host = { 0 };
+
+  uname (&host);
+  *machine = (HlMachine){
+    .symfs = self->surroundings.machine->symfs,
+    .architecture = g_intern_string (architecture != NULL ? architecture : host.machine),
+    .kernel_release = g_intern_string (kernel_release != NULL ? kernel_release : ""),
+    .live = live,
+    .runs_our_kernel = kernel_release == NULL || g_str_equal (kernel_release, host.release),
+  };
+  g_ptr_array_add (self->machines, machine);
+  g_atomic_pointer_set (&self->surroundings.machine, machine);
+}
+
+static GBytes *
+dup_given_kallsyms (gpointer data)
+{
+  return g_bytes_ref (data);
+}
+
+void
+hl_binaries_set_kallsyms (HlBinaries *self, GBytes *kallsyms)
+{
+  hl_binaries_set_kallsyms_func (self, dup_given_kallsyms, g_bytes_ref (kallsyms),
+                                 (GDestroyNotify) g_bytes_unref);
+}
+
+void
+hl_binaries_set_kallsyms_func (HlBinaries *self, HlKallsymsFunc func, gpointer data,
+                               GDestroyNotify destroy)
+{
+  hl_kernel_set_source (self->surroundings.kernel, func, data, destroy);
+  g_atomic_int_inc (&self->surroundings.generation);
+}
+
+guint
+hl_binaries_get_generation (HlBinaries *self)
+{
+  return g_atomic_int_get (&self->surroundings.generation);
+}
+
+HlSurroundings *
+hl_binaries_get_surroundings (HlBinaries *self)
+{
+  return &self->surroundings;
+}
+
+guint32
+hl_binaries_get_count (HlBinaries *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  return self->all->len;
+}
+
+HlBinary *
+hl_binaries_get (HlBinaries *self, guint32 id)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  return self->all->pdata[id];
+}
+
+static HlBinary *
+add_binary (HlBinaries *self, HlBinaryKind kind, HlKernelPart kernel_part, const char *name,
+            const HlOrigin *origin)
+{
+  HlBinary *binary = hl_binary_new (&self->surroundings, kind, kernel_part, name, origin);
+
+  binary->id = self->all->len;
+  g_ptr_array_add (self->all, binary);
+  g_hash_table_insert (self->latest_by_path, (gpointer) binary->origin.path, binary);
+  return binary;
+}
+
+/* Takes @key. */
+static void
+add_key (HlBinaries *self, HlBinary *binary, char *key)
+{
+  g_ptr_array_add (binary->keys, key);
+  g_hash_table_insert (self->by_key, key, binary);
+}
+
+/* It follows from the records alone, so that it is the same on every machine. */
+static char *
+dup_key (HlBinaryKind kind, HlKernelPart kernel_part, const HlOrigin *origin)
+{
+  guint64 first = origin->build_id == NULL ? origin->identity.inode : 0;
+  guint64 second = origin->build_id == NULL ? origin->identity.generation : 0;
+
+  if (kernel_part == HL_KERNEL_PART_MODULE)
+    first = origin->start;
+  else if (kernel_part == HL_KERNEL_PART_PROGRAM)
+    first = origin->end - origin->start;
+  else if (kind == HL_BINARY_VDSO)
+    first = origin->end <= G_MAXUINT32;
+  return g_strdup_printf ("%d %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %s %s", kind, first,
+                          second, origin->build_id != NULL ? origin->build_id : "-", origin->path);
+}
+
+/* Mappings listed in /proc have only an inode, and the kernel's own records a build id or an inode
+ * with its generation. The file tells whether two such are one. */
+static HlBinary *
+find_same_file (HlBinaries *self, const HlOrigin *origin)
+{
+  HlBinary *other = g_hash_table_lookup (self->latest_by_path, origin->path);
+  const HlElfFile *file = other != NULL && other->kind == HL_BINARY_FILE
+                              ? hl_image_get_file (other->image, NULL)
+                              : NULL;
+
+  if (file == NULL)
+    return NULL;
+  return hl_origin_matches_file (origin, file) ? other : NULL;
+}
+
+HlBinary *
+hl_binaries_intern (HlBinaries *self, HlBinaryKind kind, HlKernelPart kernel_part, const char *name,
+                    const HlOrigin *origin)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autofree char *key = dup_key (kind, kernel_part, origin);
+  HlBinary *binary = g_hash_table_lookup (self->by_key, key);
+
+  if (binary != NULL)
+    return binary;
+  if (kind == HL_BINARY_FILE)
+    binary = find_same_file (self, origin);
+  if (binary == NULL)
+    binary = add_binary (self, kind, kernel_part, name, origin);
+  add_key (self, binary, g_steal_pointer (&key));
+  return binary;
+}
+
+/* Takes @value, and turns it between this machine's byte order and little-endian. */
+static GVariant *
+convert_byte_order (GVariant *value)
+{
+  g_autoptr (GVariant) owned = g_variant_ref_sink (value);
+
+  return G_BYTE_ORDER == G_BIG_ENDIAN ? g_variant_byteswap (owned) : g_steal_pointer (&owned);
+}
+
+GBytes *
+hl_binaries_dup_description (HlBinaries *self, HlBinary *binary)
+{
+  HlOrigin origin = binary->image != NULL ? hl_image_get_origin (binary->image) : binary->origin;
+  GVariant *code =
+      binary->jit != NULL ? hl_jit_save (binary->jit) : g_variant_new (HL_JIT_SAVED_TYPE, NULL);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autofree const char **keys = g_new0 (const char *, binary->keys->len + 1);
+
+  for (guint i = 0; i < binary->keys->len; i++)
+    keys[i] = binary->keys->pdata[i];
+
+  g_autoptr (GVariant) description = convert_byte_order (
+      g_variant_new (DESCRIPTION_FORMAT, binary->kind, binary->kernel_part, origin.pid,
+                     origin.start, origin.end, origin.identity.inode, origin.identity.generation,
+                     origin.identity.size, origin.identity.mtime_ns, binary->name, origin.path,
+                     origin.build_id != NULL ? origin.build_id : "", keys, code));
+
+  return g_variant_get_data_as_bytes (description);
+}
+
+static gboolean
+is_build_id (const char *text)
+{
+  return strlen (text) >= 2 && text[strspn (text, "0123456789abcdef")] == '\0';
+}
+
+HlBinary *
+hl_binaries_restore (HlBinaries *self, GBytes *bytes)
+{
+  g_autoptr (GVariant) description = convert_byte_order (
+      g_variant_new_from_bytes (G_VARIANT_TYPE (DESCRIPTION_TYPE), bytes, FALSE));
+  g_autofree char *name = NULL, *path = NULL, *build_id = NULL;
+  g_auto (GStrv) keys = NULL;
+  g_autoptr (GVariant) code = NULL;
+  guint8 kind, kernel_part;
+  HlOrigin origin = { 0 };
+
+  if (!g_variant_is_normal_form (description))
+    return NULL;
+  g_variant_get (description, DESCRIPTION_FORMAT, &kind, &kernel_part, &origin.pid, &origin.start,
+                 &origin.end, &origin.identity.inode, &origin.identity.generation,
+                 &origin.identity.size, &origin.identity.mtime_ns, &name, &path, &build_id, &keys,
+                 &code);
+  if (kind > HL_BINARY_KERNEL || kernel_part > HL_KERNEL_PART_PROGRAM || keys[0] == NULL
+      || (kind == HL_BINARY_KERNEL) == (kernel_part == HL_KERNEL_PART_NONE))
+    return NULL;
+  /* A key begins with its kind, which those who look it up rely on. */
+  for (char **key = keys; *key != NULL; key++)
+    if ((*key)[0] != '0' + kind)
+      return NULL;
+  origin.path = path;
+  origin.build_id = is_build_id (build_id) ? build_id : NULL;
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  HlBinary *binary = g_hash_table_lookup (self->by_key, keys[0]);
+
+  if (binary == NULL)
+    binary = add_binary (self, kind, kernel_part, name, &origin);
+  for (char **key = keys; *key != NULL; key++)
+    add_key (self, binary, g_strdup (*key));
+  if (binary->jit != NULL)
+    hl_jit_restore (binary->jit, code);
+  return binary;
+}

@@ -1,0 +1,48 @@
+/* Finding the very file that ran, and its debug files. */
+#pragma once
+
+#include "symbols/binary.h"
+#include "symbols/elf-file.h"
+
+/* Where a recording was made. Its strings are interned, and never NULL. */
+typedef struct
+{
+  const char *symfs; /* "" for the root */
+  const char *architecture, *kernel_release;
+  gboolean live;
+  gboolean runs_our_kernel;
+} HlMachine;
+
+/* What is known of a mapped file. */
+typedef struct
+{
+  const char *path;        /* as recorded */
+  const char *build_id;    /* in hex; NULL where unknown */
+  HlFileIdentity identity; /* each member 0 where unknown */
+  gboolean is_system, is_vdso;
+
+  /* The latest mapping of it. */
+  gint32 pid, parent_pid;
+  guint64 start, end;
+} HlOrigin;
+
+/* NULL where neither build id nor inode is known. */
+char *hl_origin_dup_cache_key (const HlOrigin *origin);
+
+gboolean hl_origin_matches_file (const HlOrigin *origin, const HlElfFile *file);
+
+/* Whether the file may be out of reach once its process is gone or its build is run again. */
+gboolean hl_origin_is_fleeting (const HlOrigin *origin);
+
+HlElfFile *hl_locate_binary (const HlMachine *machine, const HlOrigin *origin, HlFileState *state);
+HlElfFile *hl_locate_debug_file (const HlMachine *machine, const HlOrigin *origin,
+                                 const HlElfFile *binary);
+/* The file that the .gnu_debugaltlink of @debug_file names. */
+HlElfFile *hl_locate_shared_debug_file (const HlMachine *machine, const HlElfFile *debug_file,
+                                        const char *link, const char *build_id);
+
+/* The path of @member among the files that perf keeps for @build_id. */
+char *hl_locate_dup_perf_cache_path (const char *build_id, const char *member);
+
+/* Whether packages, rather than the user, put files at @path. */
+gboolean hl_path_is_system (const char *path);
