@@ -129,13 +129,13 @@ hl_binaries_get (HlBinaries *self, guint32 id)
 
 static HlBinary *
 add_binary (HlBinaries *self, HlBinaryKind kind, HlKernelPart kernel_part, const char *name,
-            const HlOrigin *origin)
+            const HlProvenance *provenance)
 {
-  HlBinary *binary = hl_binary_new (&self->surroundings, kind, kernel_part, name, origin);
+  HlBinary *binary = hl_binary_new (&self->surroundings, kind, kernel_part, name, provenance);
 
   binary->id = self->all->len;
   g_ptr_array_add (self->all, binary);
-  g_hash_table_insert (self->latest_by_path, (gpointer) binary->origin.path, binary);
+  g_hash_table_insert (self->latest_by_path, (gpointer) binary->provenance.path, binary);
   return binary;
 }
 
@@ -149,50 +149,51 @@ add_key (HlBinaries *self, HlBinary *binary, char *key)
 
 /* It follows from the records alone, so that it is the same on every machine. */
 static char *
-dup_key (HlBinaryKind kind, HlKernelPart kernel_part, const HlOrigin *origin)
+dup_key (HlBinaryKind kind, HlKernelPart kernel_part, const HlProvenance *provenance)
 {
-  guint64 first = origin->build_id == NULL ? origin->identity.inode : 0;
-  guint64 second = origin->build_id == NULL ? origin->identity.generation : 0;
+  guint64 first = provenance->build_id == NULL ? provenance->identity.inode : 0;
+  guint64 second = provenance->build_id == NULL ? provenance->identity.generation : 0;
 
   if (kernel_part == HL_KERNEL_PART_MODULE)
-    first = origin->start;
+    first = provenance->start;
   else if (kernel_part == HL_KERNEL_PART_PROGRAM)
-    first = origin->end - origin->start;
+    first = provenance->end - provenance->start;
   else if (kind == HL_BINARY_VDSO)
-    first = origin->end <= G_MAXUINT32;
+    first = provenance->end <= G_MAXUINT32;
   return g_strdup_printf ("%d %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %s %s", kind, first,
-                          second, origin->build_id != NULL ? origin->build_id : "-", origin->path);
+                          second, provenance->build_id != NULL ? provenance->build_id : "-",
+                          provenance->path);
 }
 
 /* Mappings listed in /proc have only an inode, and the kernel's own records a build id or an inode
  * with its generation. The file tells whether two such are one. */
 static HlBinary *
-find_same_file (HlBinaries *self, const HlOrigin *origin)
+find_same_file (HlBinaries *self, const HlProvenance *provenance)
 {
-  HlBinary *other = g_hash_table_lookup (self->latest_by_path, origin->path);
+  HlBinary *other = g_hash_table_lookup (self->latest_by_path, provenance->path);
   const HlElfFile *file = other != NULL && other->kind == HL_BINARY_FILE
                               ? hl_image_get_file (other->image, NULL)
                               : NULL;
 
   if (file == NULL)
     return NULL;
-  return hl_origin_matches_file (origin, file) ? other : NULL;
+  return hl_provenance_matches_file (provenance, file) ? other : NULL;
 }
 
 HlBinary *
 hl_binaries_intern (HlBinaries *self, HlBinaryKind kind, HlKernelPart kernel_part, const char *name,
-                    const HlOrigin *origin)
+                    const HlProvenance *provenance)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  g_autofree char *key = dup_key (kind, kernel_part, origin);
+  g_autofree char *key = dup_key (kind, kernel_part, provenance);
   HlBinary *binary = g_hash_table_lookup (self->by_key, key);
 
   if (binary != NULL)
     return binary;
   if (kind == HL_BINARY_FILE)
-    binary = find_same_file (self, origin);
+    binary = find_same_file (self, provenance);
   if (binary == NULL)
-    binary = add_binary (self, kind, kernel_part, name, origin);
+    binary = add_binary (self, kind, kernel_part, name, provenance);
   add_key (self, binary, g_steal_pointer (&key));
   return binary;
 }
@@ -209,7 +210,8 @@ convert_byte_order (GVariant *value)
 GBytes *
 hl_binaries_dup_description (HlBinaries *self, HlBinary *binary)
 {
-  HlOrigin origin = binary->image != NULL ? hl_image_get_origin (binary->image) : binary->origin;
+  HlProvenance provenance =
+      binary->image != NULL ? hl_image_get_provenance (binary->image) : binary->provenance;
   GVariant *code =
       binary->jit != NULL ? hl_jit_save (binary->jit) : g_variant_new (HL_JIT_SAVED_TYPE, NULL);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
@@ -218,11 +220,11 @@ hl_binaries_dup_description (HlBinaries *self, HlBinary *binary)
   for (guint i = 0; i < binary->keys->len; i++)
     keys[i] = binary->keys->pdata[i];
 
-  g_autoptr (GVariant) description = convert_byte_order (
-      g_variant_new (DESCRIPTION_FORMAT, binary->kind, binary->kernel_part, origin.pid,
-                     origin.start, origin.end, origin.identity.inode, origin.identity.generation,
-                     origin.identity.size, origin.identity.mtime_ns, binary->name, origin.path,
-                     origin.build_id != NULL ? origin.build_id : "", keys, code));
+  g_autoptr (GVariant) description = convert_byte_order (g_variant_new (
+      DESCRIPTION_FORMAT, binary->kind, binary->kernel_part, provenance.pid, provenance.start,
+      provenance.end, provenance.identity.inode, provenance.identity.generation,
+      provenance.identity.size, provenance.identity.mtime_ns, binary->name, provenance.path,
+      provenance.build_id != NULL ? provenance.build_id : "", keys, code));
 
   return g_variant_get_data_as_bytes (description);
 }
@@ -242,14 +244,14 @@ hl_binaries_restore (HlBinaries *self, GBytes *bytes)
   g_auto (GStrv) keys = NULL;
   g_autoptr (GVariant) code = NULL;
   guint8 kind, kernel_part;
-  HlOrigin origin = { 0 };
+  HlProvenance provenance = { 0 };
 
   if (!g_variant_is_normal_form (description))
     return NULL;
-  g_variant_get (description, DESCRIPTION_FORMAT, &kind, &kernel_part, &origin.pid, &origin.start,
-                 &origin.end, &origin.identity.inode, &origin.identity.generation,
-                 &origin.identity.size, &origin.identity.mtime_ns, &name, &path, &build_id, &keys,
-                 &code);
+  g_variant_get (description, DESCRIPTION_FORMAT, &kind, &kernel_part, &provenance.pid,
+                 &provenance.start, &provenance.end, &provenance.identity.inode,
+                 &provenance.identity.generation, &provenance.identity.size,
+                 &provenance.identity.mtime_ns, &name, &path, &build_id, &keys, &code);
   if (kind > HL_BINARY_KERNEL || kernel_part > HL_KERNEL_PART_PROGRAM || keys[0] == NULL
       || (kind == HL_BINARY_KERNEL) == (kernel_part == HL_KERNEL_PART_NONE))
     return NULL;
@@ -257,14 +259,14 @@ hl_binaries_restore (HlBinaries *self, GBytes *bytes)
   for (char **key = keys; *key != NULL; key++)
     if ((*key)[0] != '0' + kind)
       return NULL;
-  origin.path = path;
-  origin.build_id = is_build_id (build_id) ? build_id : NULL;
+  provenance.path = path;
+  provenance.build_id = is_build_id (build_id) ? build_id : NULL;
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   HlBinary *binary = g_hash_table_lookup (self->by_key, keys[0]);
 
   if (binary == NULL)
-    binary = add_binary (self, kind, kernel_part, name, &origin);
+    binary = add_binary (self, kind, kernel_part, name, &provenance);
   for (char **key = keys; *key != NULL; key++)
     add_key (self, binary, g_strdup (*key));
   if (binary->jit != NULL)

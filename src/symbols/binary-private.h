@@ -29,7 +29,7 @@ struct HlBinary
   HlBinaryKind kind;
   HlKernelPart kernel_part;
   const char *name;
-  HlOrigin origin; /* as first seen */
+  HlProvenance provenance; /* as first seen */
   HlSurroundings *surroundings;
   GPtrArray *keys; /* under which records find it; guarded by the HlBinaries */
   GData *datalist;
@@ -41,14 +41,14 @@ struct HlBinary
 
 /* Copies the strings. */
 HlBinary *hl_binary_new (HlSurroundings *surroundings, HlBinaryKind kind, HlKernelPart kernel_part,
-                         const char *name, const HlOrigin *origin);
+                         const char *name, const HlProvenance *provenance);
 void hl_binary_free (HlBinary *binary);
 
 HlSurroundings *hl_binaries_get_surroundings (HlBinaries *binaries);
 
-/* The one binary that such an origin stands for, made when it is first seen. */
+/* The one binary that such a provenance stands for, made when it is first seen. */
 HlBinary *hl_binaries_intern (HlBinaries *binaries, HlBinaryKind kind, HlKernelPart kernel_part,
-                              const char *name, const HlOrigin *origin);
+                              const char *name, const HlProvenance *provenance);
 
 static inline const HlMachine *
 hl_surroundings_get_machine (HlSurroundings *surroundings)

@@ -7,26 +7,26 @@
 
 HlBinary *
 hl_binary_new (HlSurroundings *surroundings, HlBinaryKind kind, HlKernelPart kernel_part,
-               const char *name, const HlOrigin *origin)
+               const char *name, const HlProvenance *provenance)
 {
   HlBinary *self = g_new0 (HlBinary, 1);
 
   self->kind = kind;
   self->kernel_part = kernel_part;
   self->name = hl_text_intern_printable (name, -1);
-  self->origin = *origin;
-  self->origin.path = g_intern_string (origin->path);
-  self->origin.build_id = g_intern_string (origin->build_id);
-  self->origin.is_vdso = kind == HL_BINARY_VDSO;
-  self->origin.is_system =
-      kind == HL_BINARY_FILE ? hl_path_is_system (origin->path) : kind != HL_BINARY_JIT;
+  self->provenance = *provenance;
+  self->provenance.path = g_intern_string (provenance->path);
+  self->provenance.build_id = g_intern_string (provenance->build_id);
+  self->provenance.is_vdso = kind == HL_BINARY_VDSO;
+  self->provenance.is_system =
+      kind == HL_BINARY_FILE ? hl_path_is_system (provenance->path) : kind != HL_BINARY_JIT;
   self->surroundings = surroundings;
   self->keys = g_ptr_array_new_with_free_func (g_free);
   self->known = hl_known_new ();
   if (kind == HL_BINARY_FILE || kind == HL_BINARY_VDSO)
-    self->image = hl_image_new (&self->origin, &surroundings->machine);
+    self->image = hl_image_new (&self->provenance, &surroundings->machine);
   else if (kind == HL_BINARY_JIT)
-    self->jit = hl_jit_new (origin->pid, &surroundings->machine, &surroundings->generation);
+    self->jit = hl_jit_new (provenance->pid, &surroundings->machine, &surroundings->generation);
   return self;
 }
 
@@ -62,13 +62,13 @@ hl_binary_get_name (const HlBinary *self)
 const char *
 hl_binary_get_path (const HlBinary *self)
 {
-  return self->origin.path;
+  return self->provenance.path;
 }
 
 gboolean
 hl_binary_is_system (const HlBinary *self)
 {
-  return self->origin.is_system;
+  return self->provenance.is_system;
 }
 
 GData **
@@ -110,9 +110,9 @@ find_own_symbol (HlBinary *self, guint64 address, HlSymbol *symbol)
   if (is_in_kallsyms (self))
     return hl_kernel_find_symbol (self->surroundings->kernel, get_machine (self),
                                   self->kernel_part == HL_KERNEL_PART_MODULE ? self->name : NULL,
-                                  self->origin.start, address, symbol);
+                                  self->provenance.start, address, symbol);
   if (self->kernel_part == HL_KERNEL_PART_PROGRAM)
-    *symbol = (HlSymbol){ 0, self->origin.end - self->origin.start, self->name };
+    *symbol = (HlSymbol){ 0, self->provenance.end - self->provenance.start, self->name };
   return self->kernel_part == HL_KERNEL_PART_PROGRAM;
 }
 
@@ -190,7 +190,7 @@ hl_binary_query_file (HlBinary *self, HlFileInfo *info)
 static char *
 dup_file_problem (HlBinary *self)
 {
-  g_autofree char *path = hl_text_dup_printable (self->origin.path, -1);
+  g_autofree char *path = hl_text_dup_printable (self->provenance.path, -1);
 
   switch (hl_binary_query_file (self, NULL))
     {
@@ -261,23 +261,23 @@ hl_binary_vaddr_to_address (HlBinary *self, guint64 elf_vaddr, guint64 *address)
   return layout != NULL && hl_elf_file_vaddr_to_offset (layout, elf_vaddr, address);
 }
 
-static HlOrigin
-get_full_origin (HlBinary *self)
+static HlProvenance
+get_full_provenance (HlBinary *self)
 {
-  return get_layout (self) != NULL ? hl_image_get_origin (self->image) : self->origin;
+  return get_layout (self) != NULL ? hl_image_get_provenance (self->image) : self->provenance;
 }
 
 const char *
 hl_binary_get_build_id (HlBinary *self)
 {
-  return get_full_origin (self).build_id;
+  return get_full_provenance (self).build_id;
 }
 
 const char *
 hl_binary_get_cache_key (HlBinary *self)
 {
-  HlOrigin origin = get_full_origin (self);
-  g_autofree char *key = hl_origin_dup_cache_key (&origin);
+  HlProvenance provenance = get_full_provenance (self);
+  g_autofree char *key = hl_provenance_dup_cache_key (&provenance);
 
   return g_intern_string (key);
 }

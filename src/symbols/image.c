@@ -8,7 +8,7 @@ struct HlImage
   const HlMachine *const *machine;
 
   GMutex file_lock;
-  HlOrigin origin;
+  HlProvenance provenance;
   gboolean searched, noted;
   HlFileState state;
   HlElfFile *file;
@@ -40,12 +40,12 @@ get_machine (HlImage *self)
 }
 
 HlImage *
-hl_image_new (const HlOrigin *origin, const HlMachine *const *machine)
+hl_image_new (const HlProvenance *provenance, const HlMachine *const *machine)
 {
   HlImage *self = g_new0 (HlImage, 1);
 
   self->machine = machine;
-  self->origin = *origin;
+  self->provenance = *provenance;
   g_mutex_init (&self->file_lock);
   g_mutex_init (&self->debug_file_lock);
   g_mutex_init (&self->names_lock);
@@ -71,19 +71,19 @@ hl_image_free (HlImage *self)
   g_free (self);
 }
 
-HlOrigin
-hl_image_get_origin (HlImage *self)
+HlProvenance
+hl_image_get_provenance (HlImage *self)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->file_lock);
 
-  return self->origin;
+  return self->provenance;
 }
 
 static void
 search_file (HlImage *self)
 {
   self->searched = TRUE;
-  self->file = hl_locate_binary (get_machine (self), &self->origin, &self->state);
+  self->file = hl_locate_binary (get_machine (self), &self->provenance, &self->state);
   if (self->file == NULL)
     return;
   self->all_files = g_slist_prepend (self->all_files, self->file);
@@ -91,9 +91,9 @@ search_file (HlImage *self)
     return;
 
   /* From now on, only this very build will do. */
-  self->origin.build_id = g_intern_string (self->file->build_id);
-  if (self->origin.identity.size == 0)
-    self->origin.identity = self->file->identity;
+  self->provenance.build_id = g_intern_string (self->file->build_id);
+  if (self->provenance.identity.size == 0)
+    self->provenance.identity = self->file->identity;
   g_atomic_pointer_set (&self->layout, self->file);
 }
 
@@ -118,18 +118,18 @@ hl_image_get_layout (HlImage *self)
 }
 
 gboolean
-hl_image_note_mapping (HlImage *self, const HlOrigin *mapping)
+hl_image_note_mapping (HlImage *self, const HlProvenance *mapping)
 {
   g_mutex_lock (&self->file_lock);
 
   gboolean given_up = self->searched && self->file == NULL;
 
-  self->origin.pid = mapping->pid;
-  self->origin.parent_pid = mapping->parent_pid;
-  self->origin.start = mapping->start;
-  self->origin.end = mapping->end;
+  self->provenance.pid = mapping->pid;
+  self->provenance.parent_pid = mapping->parent_pid;
+  self->provenance.start = mapping->start;
+  self->provenance.end = mapping->end;
 
-  gboolean wanted = given_up || (!self->noted && hl_origin_is_fleeting (&self->origin));
+  gboolean wanted = given_up || (!self->noted && hl_provenance_is_fleeting (&self->provenance));
 
   self->noted = TRUE;
   if (wanted && self->file == NULL)
@@ -156,13 +156,13 @@ HlElfFile *
 hl_image_get_debug_file (HlImage *self)
 {
   const HlElfFile *file = hl_image_get_layout (self);
-  HlOrigin origin = hl_image_get_origin (self);
+  HlProvenance provenance = hl_image_get_provenance (self);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->debug_file_lock);
 
   if (file != NULL && !(file->has_debug_info && file->has_symtab)
       && (!self->searched_debug_file
           || (self->debug_file != NULL && !hl_elf_file_is_intact (self->debug_file))))
-    take_debug_file (self, hl_locate_debug_file (get_machine (self), &origin, file));
+    take_debug_file (self, hl_locate_debug_file (get_machine (self), &provenance, file));
   return self->debug_file;
 }
 

@@ -7,16 +7,17 @@
 
 typedef struct HlImage HlImage;
 
-/* The strings of @origin are interned. @machine holds an atomic pointer, and outlives the image. */
-HlImage *hl_image_new (const HlOrigin *origin, const HlMachine *const *machine);
+/* The strings of @provenance are interned. @machine holds an atomic pointer, and outlives the
+ * image. */
+HlImage *hl_image_new (const HlProvenance *provenance, const HlMachine *const *machine);
 void hl_image_free (HlImage *image);
 
 /* With whatever the file, if it has been opened, added to it. */
-HlOrigin hl_image_get_origin (HlImage *image);
+HlProvenance hl_image_get_provenance (HlImage *image);
 
 /* Tells of a running process that maps it, through which a fleeting file is opened at once.
  * Returns TRUE if that finds a file which had been given up. */
-gboolean hl_image_note_mapping (HlImage *image, const HlOrigin *mapping);
+gboolean hl_image_note_mapping (HlImage *image, const HlProvenance *mapping);
 
 /* Both lend a file that is fit to be read from, or return NULL. @state may be NULL. */
 HlElfFile *hl_image_get_file (HlImage *image, HlFileState *state);

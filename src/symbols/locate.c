@@ -14,7 +14,7 @@
 typedef struct
 {
   const HlMachine *machine;
-  const HlOrigin *origin;
+  const HlProvenance *provenance;
   HlElfFile *found;
   HlFileState state;
 } BinarySearch;
@@ -27,12 +27,12 @@ typedef struct
 } DebugSearch;
 
 char *
-hl_origin_dup_cache_key (const HlOrigin *origin)
+hl_provenance_dup_cache_key (const HlProvenance *provenance)
 {
-  const HlFileIdentity *identity = &origin->identity;
+  const HlFileIdentity *identity = &provenance->identity;
 
-  if (origin->build_id != NULL || identity->inode == 0)
-    return g_strdup (origin->build_id);
+  if (provenance->build_id != NULL || identity->inode == 0)
+    return g_strdup (provenance->build_id);
   return g_strdup_printf ("inode-%" G_GUINT64_FORMAT "-%" G_GUINT64_FORMAT "-%" G_GINT64_FORMAT,
                           identity->inode, identity->generation, identity->mtime_ns);
 }
@@ -45,9 +45,9 @@ hl_locate_dup_perf_cache_path (const char *build_id, const char *member)
 }
 
 static char *
-dup_own_cache_path (const HlOrigin *origin, const char *suffix)
+dup_own_cache_path (const HlProvenance *provenance, const char *suffix)
 {
-  g_autofree char *key = hl_origin_dup_cache_key (origin);
+  g_autofree char *key = hl_provenance_dup_cache_key (provenance);
 
   return key != NULL
              ? g_strconcat (g_get_user_cache_dir (), "/hotline/binaries/", key, suffix, NULL)
@@ -69,15 +69,15 @@ dup_path_before_deletion (const char *path)
 }
 
 gboolean
-hl_origin_is_fleeting (const HlOrigin *origin)
+hl_provenance_is_fleeting (const HlProvenance *provenance)
 {
-  g_autofree char *root = dup_process_root (origin->pid);
-  g_autofree char *inside_path = g_strconcat (root, origin->path, NULL);
+  g_autofree char *root = dup_process_root (provenance->pid);
+  g_autofree char *inside_path = g_strconcat (root, provenance->path, NULL);
   struct stat outside, inside;
 
-  if (!origin->is_system || stat (origin->path, &outside) != 0)
+  if (!provenance->is_system || stat (provenance->path, &outside) != 0)
     return TRUE;
-  if (origin->identity.inode != 0 && origin->identity.inode != outside.st_ino)
+  if (provenance->identity.inode != 0 && provenance->identity.inode != outside.st_ino)
     return TRUE;
   return stat (inside_path, &inside) == 0
          && (inside.st_ino != outside.st_ino || inside.st_dev != outside.st_dev);
@@ -91,12 +91,12 @@ agree_if_known (guint64 a, guint64 b)
 
 /* Device numbers are left out: overlayfs and btrfs report other ones to stat() than to perf. */
 gboolean
-hl_origin_matches_file (const HlOrigin *origin, const HlElfFile *file)
+hl_provenance_matches_file (const HlProvenance *provenance, const HlElfFile *file)
 {
-  const HlFileIdentity *recorded = &origin->identity, *actual = &file->identity;
+  const HlFileIdentity *recorded = &provenance->identity, *actual = &file->identity;
 
-  if (origin->build_id != NULL)
-    return hl_build_id_matches (origin->build_id, file->build_id);
+  if (provenance->build_id != NULL)
+    return hl_build_id_matches (provenance->build_id, file->build_id);
   return recorded->inode == actual->inode
          && agree_if_known (recorded->generation, actual->generation)
          && agree_if_known (recorded->size, actual->size)
@@ -106,13 +106,13 @@ hl_origin_matches_file (const HlOrigin *origin, const HlElfFile *file)
 static gboolean
 is_recorded_file (const BinarySearch *search, const HlElfFile *file, gboolean is_copy)
 {
-  const HlOrigin *origin = search->origin;
+  const HlProvenance *provenance = search->provenance;
 
-  if (origin->build_id == NULL && is_copy)
-    return agree_if_known (origin->identity.size, file->identity.size);
-  if (origin->build_id == NULL && (origin->identity.inode == 0 || origin->is_vdso))
+  if (provenance->build_id == NULL && is_copy)
+    return agree_if_known (provenance->identity.size, file->identity.size);
+  if (provenance->build_id == NULL && (provenance->identity.inode == 0 || provenance->is_vdso))
     return search->machine->runs_our_kernel;
-  return hl_origin_matches_file (origin, file);
+  return hl_provenance_matches_file (provenance, file);
 }
 
 /* Takes @path, which may be NULL. */
@@ -124,7 +124,7 @@ try_binary (BinarySearch *search, char *path, gboolean is_copy)
   if (search->found != NULL || path == NULL)
     return;
 
-  g_autoptr (HlElfFile) file = hl_elf_file_open (path, search->origin->is_system);
+  g_autoptr (HlElfFile) file = hl_elf_file_open (path, search->provenance->is_system);
   HlFileState state = file != NULL                          ? HL_FILE_CHANGED
                       : errno == ENOENT || errno == ENOTDIR ? HL_FILE_MISSING
                                                             : HL_FILE_UNREADABLE;
@@ -138,23 +138,25 @@ try_binary (BinarySearch *search, char *path, gboolean is_copy)
 static void
 try_running_process (BinarySearch *search)
 {
-  const HlOrigin *origin = search->origin;
+  const HlProvenance *provenance = search->provenance;
 
-  try_binary (search, g_strdup_printf ("/proc/%d/root%s", origin->pid, origin->path), FALSE);
-  try_binary (search, g_strdup_printf ("/proc/%d/root%s", origin->parent_pid, origin->path), FALSE);
+  try_binary (search, g_strdup_printf ("/proc/%d/root%s", provenance->pid, provenance->path),
+              FALSE);
+  try_binary (search, g_strdup_printf ("/proc/%d/root%s", provenance->parent_pid, provenance->path),
+              FALSE);
   try_binary (search,
               g_strdup_printf ("/proc/%d/map_files/%" G_GINT64_MODIFIER "x-%" G_GINT64_MODIFIER "x",
-                               origin->pid, origin->start, origin->end),
+                               provenance->pid, provenance->start, provenance->end),
               FALSE);
-  if (origin->build_id != NULL || origin->identity.inode != 0)
-    try_binary (search, g_strdup_printf ("/proc/%d/exe", origin->pid), FALSE);
+  if (provenance->build_id != NULL || provenance->identity.inode != 0)
+    try_binary (search, g_strdup_printf ("/proc/%d/exe", provenance->pid), FALSE);
 }
 
 static void
 try_recorded_path (BinarySearch *search)
 {
   const char *symfs = search->machine->symfs;
-  g_autofree char *path = dup_path_before_deletion (search->origin->path);
+  g_autofree char *path = dup_path_before_deletion (search->provenance->path);
 
   if (!g_path_is_absolute (path))
     return;
@@ -174,11 +176,12 @@ try_own_vdso (BinarySearch *search)
   const ElfW (Ehdr) *header = (gconstpointer) getauxval (AT_SYSINFO_EHDR);
 
   /* A process with 32-bit addresses has another one. */
-  if (header == NULL || (search->origin->build_id == NULL && search->origin->end <= G_MAXUINT32))
+  if (header == NULL
+      || (search->provenance->build_id == NULL && search->provenance->end <= G_MAXUINT32))
     return;
 
   g_autoptr (HlElfFile) file =
-      hl_elf_file_new_from_memory (search->origin->path, header,
+      hl_elf_file_new_from_memory (search->provenance->path, header,
                                    header->e_shoff + (gsize) header->e_shnum * header->e_shentsize);
 
   if (file != NULL && is_recorded_file (search, file, FALSE))
@@ -186,19 +189,20 @@ try_own_vdso (BinarySearch *search)
 }
 
 HlElfFile *
-hl_locate_binary (const HlMachine *machine, const HlOrigin *origin, HlFileState *state)
+hl_locate_binary (const HlMachine *machine, const HlProvenance *provenance, HlFileState *state)
 {
-  BinarySearch search = { machine, origin, .state = HL_FILE_MISSING };
+  BinarySearch search = { machine, provenance, .state = HL_FILE_MISSING };
 
-  if (origin->is_vdso)
+  if (provenance->is_vdso)
     try_own_vdso (&search);
   else
     try_recorded_path (&search);
-  try_binary (&search, dup_own_cache_path (origin, ""), TRUE);
-  if (origin->build_id != NULL)
-    try_binary (&search,
-                hl_locate_dup_perf_cache_path (origin->build_id, origin->is_vdso ? "vdso" : "elf"),
-                TRUE);
+  try_binary (&search, dup_own_cache_path (provenance, ""), TRUE);
+  if (provenance->build_id != NULL)
+    try_binary (
+        &search,
+        hl_locate_dup_perf_cache_path (provenance->build_id, provenance->is_vdso ? "vdso" : "elf"),
+        TRUE);
   *state = search.found != NULL ? HL_FILE_FOUND : search.state;
   return search.found;
 }
@@ -256,17 +260,18 @@ try_debug_files_below (DebugSearch *search, const char *root, const char *path, 
 }
 
 HlElfFile *
-hl_locate_debug_file (const HlMachine *machine, const HlOrigin *origin, const HlElfFile *binary)
+hl_locate_debug_file (const HlMachine *machine, const HlProvenance *provenance,
+                      const HlElfFile *binary)
 {
   DebugSearch search = { binary->build_id, binary->debug_link_crc };
-  g_autofree char *process_root = dup_process_root (origin->pid);
+  g_autofree char *process_root = dup_process_root (provenance->pid);
 
-  try_debug_files_below (&search, "", origin->path, binary->debug_link);
+  try_debug_files_below (&search, "", provenance->path, binary->debug_link);
   if (machine->symfs[0] != '\0')
-    try_debug_files_below (&search, machine->symfs, origin->path, binary->debug_link);
+    try_debug_files_below (&search, machine->symfs, provenance->path, binary->debug_link);
   if (machine->live)
-    try_debug_files_below (&search, process_root, origin->path, binary->debug_link);
-  try_debug_file (&search, dup_own_cache_path (origin, ".debug"));
+    try_debug_files_below (&search, process_root, provenance->path, binary->debug_link);
+  try_debug_file (&search, dup_own_cache_path (provenance, ".debug"));
   if (binary->build_id != NULL)
     try_debug_file (&search, hl_locate_dup_perf_cache_path (binary->build_id, "debug"));
   return search.found;
@@ -283,7 +288,7 @@ hl_locate_shared_debug_file (const HlMachine *machine, const HlElfFile *debug_fi
   try_debug_file (&search, g_path_is_absolute (link) ? g_strconcat (machine->symfs, link, NULL)
                                                      : g_build_filename (folder, link, NULL));
   try_build_id_folder (&search, machine->symfs, SYSTEM_DEBUG_FOLDER);
-  try_debug_file (&search, dup_own_cache_path (&(HlOrigin){ .build_id = build_id }, ".debug"));
+  try_debug_file (&search, dup_own_cache_path (&(HlProvenance){ .build_id = build_id }, ".debug"));
   return search.found;
 }
 

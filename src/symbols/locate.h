@@ -24,18 +24,19 @@ typedef struct
   /* The latest mapping of it. */
   gint32 pid, parent_pid;
   guint64 start, end;
-} HlOrigin;
+} HlProvenance;
 
 /* NULL where neither build id nor inode is known. */
-char *hl_origin_dup_cache_key (const HlOrigin *origin);
+char *hl_provenance_dup_cache_key (const HlProvenance *provenance);
 
-gboolean hl_origin_matches_file (const HlOrigin *origin, const HlElfFile *file);
+gboolean hl_provenance_matches_file (const HlProvenance *provenance, const HlElfFile *file);
 
 /* Whether the file may be out of reach once its process is gone or its build is run again. */
-gboolean hl_origin_is_fleeting (const HlOrigin *origin);
+gboolean hl_provenance_is_fleeting (const HlProvenance *provenance);
 
-HlElfFile *hl_locate_binary (const HlMachine *machine, const HlOrigin *origin, HlFileState *state);
-HlElfFile *hl_locate_debug_file (const HlMachine *machine, const HlOrigin *origin,
+HlElfFile *hl_locate_binary (const HlMachine *machine, const HlProvenance *provenance,
+                             HlFileState *state);
+HlElfFile *hl_locate_debug_file (const HlMachine *machine, const HlProvenance *provenance,
                                  const HlElfFile *binary);
 /* The file that the .gnu_debugaltlink of @debug_file names. */
 HlElfFile *hl_locate_shared_debug_file (const HlMachine *machine, const HlElfFile *debug_file,

@@ -26,7 +26,7 @@ HlBinary *
 hl_mapped_get_unknown (HlBinaries *binaries)
 {
   return hl_binaries_intern (binaries, HL_BINARY_UNKNOWN, HL_KERNEL_PART_NONE, "[unknown]",
-                             &(HlOrigin){ .path = "[unknown]" });
+                             &(HlProvenance){ .path = "[unknown]" });
 }
 
 HlBinary *
@@ -36,7 +36,7 @@ hl_mapped_get_jit (HlBinaries *binaries, gint32 pid)
   g_autofree char *path = g_strdup_printf ("/tmp/perf-%d.map", pid);
 
   return hl_binaries_intern (binaries, HL_BINARY_JIT, HL_KERNEL_PART_NONE, name,
-                             &(HlOrigin){ .path = path, .pid = pid });
+                             &(HlProvenance){ .path = path, .pid = pid });
 }
 
 static gboolean
@@ -59,7 +59,7 @@ hl_mapped_get_user_code (HlBinaries *binaries, const HlMapRecord *map, gint32 pa
 
   HlSurroundings *surroundings = hl_binaries_get_surroundings (binaries);
   g_autofree char *build_id = dup_build_id (map);
-  HlOrigin origin = {
+  HlProvenance provenance = {
     .path = map->path,
     .build_id = build_id,
     .identity = { map->inode, map->inode_generation },
@@ -69,11 +69,11 @@ hl_mapped_get_user_code (HlBinaries *binaries, const HlMapRecord *map, gint32 pa
     .end = map->start + map->length,
   };
   HlBinaryKind kind = g_str_equal (map->path, "[vdso]") ? HL_BINARY_VDSO : HL_BINARY_FILE;
-  HlBinary *binary =
-      hl_binaries_intern (binaries, kind, HL_KERNEL_PART_NONE, get_base_name (map->path), &origin);
+  HlBinary *binary = hl_binaries_intern (binaries, kind, HL_KERNEL_PART_NONE,
+                                         get_base_name (map->path), &provenance);
 
   if (kind == HL_BINARY_FILE && hl_surroundings_get_machine (surroundings)->live
-      && hl_image_note_mapping (binary->image, &origin))
+      && hl_image_note_mapping (binary->image, &provenance))
     g_atomic_int_inc (&surroundings->generation);
   return binary;
 }
@@ -82,7 +82,7 @@ HlBinary *
 hl_mapped_get_kernel_program (HlBinaries *binaries, const HlKsymbolRecord *ksymbol)
 {
   return hl_binaries_intern (binaries, HL_BINARY_KERNEL, HL_KERNEL_PART_PROGRAM, ksymbol->name,
-                             &(HlOrigin){ .path = ksymbol->name, .end = ksymbol->length });
+                             &(HlProvenance){ .path = ksymbol->name, .end = ksymbol->length });
 }
 
 /* "/lib/modules/…/snd-hda.ko.xz" is "[snd_hda]". */
@@ -111,7 +111,7 @@ hl_mapped_get_kernel_code (HlBinaries *binaries, const HlMapRecord *map)
       g_autofree char *name = dup_module_name (path);
 
       return hl_binaries_intern (binaries, HL_BINARY_KERNEL, HL_KERNEL_PART_MODULE, name,
-                                 &(HlOrigin){ .path = path, .start = map->start });
+                                 &(HlProvenance){ .path = path, .start = map->start });
     }
   if (is_core && map != NULL)
     hl_kernel_set_map (hl_binaries_get_surroundings (binaries)->kernel, map);
@@ -119,7 +119,7 @@ hl_mapped_get_kernel_code (HlBinaries *binaries, const HlMapRecord *map)
   const char *name = g_str_has_prefix (path, "[kernel.vmlinux]") ? "[kernel.vmlinux]" : KERNEL_NAME;
 
   return hl_binaries_intern (binaries, HL_BINARY_KERNEL, HL_KERNEL_PART_CORE, name,
-                             &(HlOrigin){ .path = name });
+                             &(HlProvenance){ .path = name });
 }
 
 gboolean
