@@ -9,6 +9,9 @@ test_env = environment({
 
 subdir('support')
 
+# Programs that tests profile are built as users build theirs: plain -O2 -g.
+workload_options = ['optimization=2', 'debug=true', 'b_sanitize=none']
+
 # Each folder adds its programs, as 'folder/name': {'sources': files(...)}, with any further
 # 'dependencies' and the targets that it 'depends' on.
 test_programs = {}

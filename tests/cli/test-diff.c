@@ -1,0 +1,61 @@
+#include "cli/reports.h"
+
+static void
+record (const char *output, const char *program, const char *second_ms)
+{
+  hl_test_succeed (HL_TEST_CLI, "record", "-e", "cpu-clock", "-o", output, "--", program, "400",
+                   second_ms);
+}
+
+static gboolean
+is_significant (JsonObject *event, const char *symbol)
+{
+  return json_object_get_boolean_member (find_row (event, "symbol", symbol), "significant");
+}
+
+static void
+test_doubling_is_flagged (void)
+{
+  if (!hl_test_need_root ())
+    return;
+  hl_test_succeed ("cp", PHASES, "renamed");
+  record ("before.data", PHASES, "400");
+  record ("after.data", "./renamed", "800");
+
+  JsonObject *event = cli_event ("diff", "--no-inline", "before.data", "after.data");
+  g_assert_true (is_significant (event, "second_phase"));
+  g_assert_false (is_significant (event, "first_phase"));
+  g_assert_cmpfloat_with_epsilon (get_for_symbol (event, "second_phase", "after")
+                                      / get_for_symbol (event, "second_phase", "before"),
+                                  2, 0.3);
+
+  g_autofree char *text =
+      hl_test_output (HL_TEST_CLI, "diff", "--no-inline", "before.data", "after.data");
+  g_assert_true (g_regex_match_simple ("[0-9]x +renamed +second_phase\n", text, 0, 0));
+  g_assert_true (g_regex_match_simple ("noise +renamed +first_phase\n", text, 0, 0));
+}
+
+static void
+test_same_program_is_noise (void)
+{
+  if (!hl_test_need_root ())
+    return;
+  record ("before.data", PHASES, "400");
+  record ("after.data", PHASES, "400");
+
+  JsonArray *rows =
+      json_object_get_array_member (cli_event ("diff", "before.data", "after.data"), "rows");
+  g_assert_cmpuint (json_array_get_length (rows), >, 2);
+  for (guint i = 0; i < json_array_get_length (rows); i++)
+    g_assert_false (
+        json_object_get_boolean_member (json_array_get_object_element (rows, i), "significant"));
+}
+
+int
+main (int argc, char **argv)
+{
+  hl_test_init (&argc, &argv);
+  g_test_add_func ("/diff/doubling-is-flagged", test_doubling_is_flagged);
+  g_test_add_func ("/diff/same-program-is-noise", test_same_program_is_noise);
+  return g_test_run ();
+}
