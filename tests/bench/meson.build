@@ -1,0 +1,2 @@
+executable('fixed-work', 'fixed-work.c', dependencies: gio_dep, override_options: workload_options)
+executable('queries', 'queries.c', dependencies: test_support_dep)
