@@ -7,6 +7,7 @@
     <magic priority="60">
       <match type="string" offset="0" value="PERFILE2"/>
       <match type="string" offset="0" value="2ELIFREP"/>
+      <match type="string" offset="0" value="PERFFILE"/>
     </magic>
     <glob pattern="perf.data"/>
     <glob pattern="perf.data.old" weight="60"/>

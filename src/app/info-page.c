@@ -1,13 +1,12 @@
 #include "app/info-page.h"
 
 #include "base/text.h"
+#include "perfdata/summary.h"
 
 #include <adwaita.h>
 #include <glib/gi18n.h>
 
 #define VALUE_KEY "hl-value"
-
-const char *hl_record_type_get_name (guint32 type);
 
 G_DECLARE_FINAL_TYPE (HlInfoPage, hl_info_page, HL, INFO_PAGE, AdwBin)
 
@@ -22,7 +21,6 @@ typedef struct
 enum
 {
   RECORDING,
-  MACHINE,
   EVENTS,
   RECORDS,
   N_GROUPS
@@ -55,15 +53,12 @@ append_row (Group *group)
   g_ptr_array_add (group->rows, row);
 }
 
-/* A NULL @value makes no row. */
 static void
 put (Group *group, const char *title, const char *value)
 {
   g_autofree char *markup = g_markup_escape_text (title, -1);
   GtkWidget *row;
 
-  if (!value)
-    return;
   if (group->n_filled == group->rows->len)
     append_row (group);
 
@@ -73,40 +68,13 @@ put (Group *group, const char *title, const char *value)
 }
 
 static void
-put_count (Group *group, const char *title, guint64 count)
+fill_facts (Group *group, const HlSnapshot *snapshot, gboolean with_empty)
 {
-  g_autofree char *text = hl_text_format_count ((double) count);
+  g_autoptr (GArray) facts =
+      hl_summary_dup_facts (&snapshot->info, snapshot->events, snapshot->n_events, !with_empty);
 
-  put (group, title, text);
-}
-
-static void
-fill_recording (Group *group, const HlSnapshot *snapshot)
-{
-  const HlRecordingInfo *info = &snapshot->info;
-  g_autofree char *duration =
-      hl_text_format_duration ((double) (snapshot->end_ns - snapshot->start_ns));
-
-  put (group, _ ("Command"), info->command_line);
-  put (group, _ ("Recorded By"), info->recorder);
-  put (group, _ ("Duration"), duration);
-  put_count (group, _ ("Lost Samples"), info->n_lost);
-  put_count (group, _ ("Times Throttled"), info->n_throttled);
-  if (info->n_unknown_records > 0)
-    put_count (group, _ ("Unknown Records Passed Over"), info->n_unknown_records);
-  if (info->n_unknown_features > 0)
-    put_count (group, _ ("Unknown Features Passed Over"), info->n_unknown_features);
-}
-
-static void
-fill_machine (Group *group, const HlRecordingInfo *info)
-{
-  put (group, _ ("Host"), info->host);
-  put (group, _ ("Kernel"), info->kernel_release);
-  put (group, _ ("Architecture"), info->architecture);
-  put (group, _ ("Processor"), info->cpu_description);
-  if (info->n_cpus > 0)
-    put_count (group, _ ("CPUs"), info->n_cpus);
+  for (guint i = 0; i < facts->len; i++)
+    put (group, g_array_index (facts, HlFact, i).label, g_array_index (facts, HlFact, i).value);
 }
 
 static void
@@ -129,22 +97,17 @@ fill_events (Group *group, const HlSnapshot *snapshot, gboolean with_empty)
 static void
 fill_records (Group *group, const HlRecordingInfo *info, gboolean with_empty)
 {
-  guint64 total = 0;
+  g_autoptr (GArray) counts = hl_summary_dup_record_counts (info, !with_empty);
+  g_autofree char *total = hl_text_format_count ((double) hl_summary_count_records (info));
 
-  for (guint type = 0; type < HL_N_RECORD_TYPES; type++)
-    total += info->n_records[type];
-  put_count (group, _ ("Total"), total);
-
-  for (guint type = 0; type < HL_N_RECORD_TYPES; type++)
+  put (group, _ ("Total"), total);
+  for (guint i = 0; i < counts->len; i++)
     {
-      const char *name = hl_record_type_get_name (type);
-      double n_records = (double) info->n_records[type];
-      g_autofree char *count = hl_text_format_count (n_records);
-      g_autofree char *text =
-          g_strdup_printf ("%s (%.1f%%)", count, 100 * n_records / (double) MAX (total, 1));
+      const HlRecordCount *row = &g_array_index (counts, HlRecordCount, i);
+      g_autofree char *count = hl_text_format_count ((double) row->count);
+      g_autofree char *text = g_strdup_printf ("%s (%.1f%%)", count, row->percent);
 
-      if (name && (with_empty || n_records > 0))
-        put (group, name, text);
+      put (group, row->name, text);
     }
 }
 
@@ -157,8 +120,7 @@ update (HlInfoPage *self)
   if (!gtk_widget_get_mapped (GTK_WIDGET (self)))
     return;
 
-  fill_recording (&self->groups[RECORDING], snapshot);
-  fill_machine (&self->groups[MACHINE], &snapshot->info);
+  fill_facts (&self->groups[RECORDING], snapshot, with_empty);
   fill_events (&self->groups[EVENTS], snapshot, with_empty);
   fill_records (&self->groups[RECORDS], &snapshot->info, with_empty);
 
@@ -186,7 +148,7 @@ static void
 hl_info_page_class_init (HlInfoPageClass *class)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
-  static const char *const group_ids[N_GROUPS] = { "recording", "machine", "events", "records" };
+  static const char *const group_ids[N_GROUPS] = { "recording", "events", "records" };
 
   G_OBJECT_CLASS (class)->finalize = hl_info_page_finalize;
   gtk_widget_class_set_template_from_resource (widget_class, "/org/hotline/Hotline/info-page.ui");

@@ -12,6 +12,7 @@ app_sources = files(
   'dialogs.c',
   'document.c',
   'event-switcher.c',
+  'exporting.c',
   'footer.c',
   'heading.c',
   'info-page.c',

@@ -2,6 +2,7 @@
 
 #include "app/comparing.h"
 #include "app/dialogs.h"
+#include "app/exporting.h"
 #include "app/saving.h"
 
 #include <glib/gi18n.h>
@@ -87,6 +88,24 @@ on_save_with_source (GSimpleAction *action, GVariant *parameter, gpointer window
 }
 
 static void
+on_export_svg (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  hl_exporting_export (window, HL_EXPORT_SVG);
+}
+
+static void
+on_export_folded (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  hl_exporting_export (window, HL_EXPORT_FOLDED);
+}
+
+static void
+on_export_pprof (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  hl_exporting_export (window, HL_EXPORT_PPROF);
+}
+
+static void
 on_compare (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   hl_comparing_choose_baseline (window);
@@ -118,6 +137,9 @@ hl_window_actions_add (HlWindow *window)
     { "save", on_save },
     { "save-range", on_save_range },
     { "save-with-source", on_save_with_source },
+    { "export-svg", on_export_svg },
+    { "export-folded", on_export_folded },
+    { "export-pprof", on_export_pprof },
     { "compare", on_compare },
     { "stop-comparing", on_stop_comparing },
     { "annotation", on_annotation },
@@ -181,6 +203,9 @@ hl_window_actions_update (HlWindow *window)
     { "save", loaded },
     { "save-with-source", loaded },
     { "save-range", loaded && hl_document_get_query (document)->to_ns != 0 },
+    { "export-svg", loaded },
+    { "export-folded", loaded },
+    { "export-pprof", loaded },
     { "compare", loaded },
     { "stop-comparing", document && hl_document_get_baseline (document) },
   };
