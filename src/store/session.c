@@ -68,12 +68,19 @@ hl_session_new_for_path (const char *path, const char *symfs)
   return session;
 }
 
+static GBytes *
+dup_kallsyms (gpointer capture)
+{
+  return hl_capture_dup_kallsyms (capture);
+}
+
 HlSession *
 hl_session_new_for_capture (HlCapture *capture)
 {
   HlSession *session = session_new (NULL, TRUE);
 
   session->capture = capture;
+  hl_binaries_set_kallsyms_func (session->binaries, dup_kallsyms, capture, NULL);
   return session;
 }
 
@@ -91,6 +98,8 @@ session_clear (gpointer data)
   g_clear_pointer (&session->spool, hl_spool_free);
   g_clear_pointer (&session->origin, hl_origin_free);
   hl_profile_free (session->profile);
+  if (session->capture != NULL) /* snapshots keep the binaries for longer */
+    hl_binaries_set_kallsyms_func (session->binaries, NULL, NULL, NULL);
   hl_binaries_unref (session->binaries);
   g_clear_pointer (&session->capture, hl_capture_free);
   g_object_unref (session->stop);
