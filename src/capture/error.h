@@ -17,6 +17,13 @@ typedef enum
   HL_CAPTURE_ERROR_NO_HELPER, /* the kernel refuses, and the helper is not installed */
   HL_CAPTURE_ERROR_LIMIT,
   HL_CAPTURE_ERROR_HELPER_LOST,
+  HL_CAPTURE_ERROR_DISMISSED, /* only on the bus: callers get G_IO_ERROR_CANCELLED */
 } HlCaptureError;
 
 GQuark hl_capture_error_quark (void);
+
+/* Sets "@subject: @sentence", or only the sentence without a subject, and returns FALSE. With the
+ * variable part kept apart, a client can translate what the helper says. */
+gboolean hl_capture_fail (GError **error, HlCaptureError code, const char *subject,
+                          const char *sentence);
+void hl_capture_error_translate (GError *error);

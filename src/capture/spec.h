@@ -80,3 +80,8 @@ char *hl_capture_spec_dup_title (const HlCaptureSpec *spec);
 /* A floating a{sv}. Reading it back takes the default for whatever is absent or unusable. */
 GVariant *hl_capture_spec_serialize (const HlCaptureSpec *spec);
 HlCaptureSpec *hl_capture_spec_deserialize (GVariant *dictionary);
+
+/* The same for the part that the helper takes, which has no program and no path in it. Parsing
+ * refuses any other member, and values out of range. */
+GVariant *hl_capture_spec_serialize_request (const HlCaptureSpec *spec);
+HlCaptureSpec *hl_capture_spec_parse_request (GVariant *dictionary, GError **error);
