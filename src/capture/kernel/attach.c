@@ -212,8 +212,10 @@ wait_until_scheduled (Attach *attach, gint32 tid)
   HlTaskStat stat;
 
   while (hear_witnesses (attach), g_hash_table_size (get_thread (attach, tid)->inherited) == 0
-         && hl_proc_read_stat (attach->pid, tid, &stat) && stat.state == 'R' && stat.cpu_ticks == 0
-         && stat.n_minor_faults == 0 && g_get_monotonic_time () < attach->deadline_us)
+                                      && hl_proc_read_stat (attach->pid, tid, &stat)
+                                      && stat.state == 'R' && stat.cpu_ticks == 0
+                                      && stat.n_minor_faults == 0
+                                      && g_get_monotonic_time () < attach->deadline_us)
     g_usleep (POLL_US);
 }
 

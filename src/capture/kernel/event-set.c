@@ -83,7 +83,8 @@ open_thread (gpointer data, gint32 tid, GError **error)
   if (task_fd < 0)
     return hl_perf_fail (error, errno == ENOENT ? ESRCH : errno, NULL);
 
-  gboolean opened = hl_owner_check (owner, task_fd, error) && open_site (opening, tid, &place, error)
+  gboolean opened = hl_owner_check (owner, task_fd, error)
+                    && open_site (opening, tid, &place, error)
                     && hl_owner_check (owner, task_fd, error);
   if (!opened)
     close_site (opening, tid);
@@ -277,7 +278,8 @@ open_rings (HlEventSet *set, const HlOpenRequest *request, GError **error)
 
       while (g_array_index (set->cpus, gint32, ring) != descriptor->cpu)
         ring++;
-      if (ioctl (descriptor->fd, PERF_EVENT_IOC_SET_OUTPUT, hl_ring_get_fd (set->rings->pdata[ring]))
+      if (ioctl (descriptor->fd, PERF_EVENT_IOC_SET_OUTPUT,
+                 hl_ring_get_fd (set->rings->pdata[ring]))
               != 0
           && errno != ENODEV)
         return hl_perf_fail (error, errno, NULL);
@@ -286,7 +288,7 @@ open_rings (HlEventSet *set, const HlOpenRequest *request, GError **error)
 }
 
 static GVariant *
-describe_events (const HlPlan *plan, HlEventSources *sources)
+describe_events (const HlPlan *plan)
 {
   GVariantBuilder events = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a" HL_DESCRIBED_EVENT_TYPE));
 
@@ -294,14 +296,11 @@ describe_events (const HlPlan *plan, HlEventSources *sources)
        planned++)
     {
       const HlEvent *event = planned->event;
-      const char *format
-          = event->tracepoint != NULL ? hl_event_sources_get_format (sources, event->tracepoint) : NULL;
 
-      g_variant_builder_add (&events, "(siub@ayss)", event->name, planned->option, event->leader,
+      g_variant_builder_add (&events, "(siub@ay)", event->name, planned->option, event->leader,
                              !planned->unsupported,
                              g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, &event->parts[0].attr,
-                                                        sizeof (struct perf_event_attr), 1),
-                             event->tracepoint ?: "", format ?: "");
+                                                        sizeof (struct perf_event_attr), 1));
     }
   return g_variant_builder_end (&events);
 }
@@ -330,11 +329,11 @@ describe (const HlEventSet *set, const HlOpenRequest *request, const GArray *pid
   if (hl_plan_sees_kernel (set->plan))
     g_file_get_contents ("/proc/modules", &modules, NULL, NULL);
 
-  return g_variant_ref_sink (g_variant_new (
-      "(@*@*uut@*^ay)", describe_events (set->plan, request->sources), describe_ids (set),
-      set->plan->fallbacks, set->rings->len,
-      (guint64) (set->rings->len > 0 ? hl_ring_get_size (set->rings->pdata[0]) : 0),
-      hl_tasks_describe (pids, request->owner), modules ?: ""));
+  return g_variant_ref_sink (
+      g_variant_new ("(@*@*uut@*^ay)", describe_events (set->plan), describe_ids (set),
+                     set->plan->fallbacks, set->rings->len,
+                     (guint64) (set->rings->len > 0 ? hl_ring_get_size (set->rings->pdata[0]) : 0),
+                     hl_tasks_describe (pids, request->owner), modules ?: ""));
 }
 
 HlEventSet *
@@ -412,8 +411,8 @@ hl_event_set_enable (HlEventSet *set, gboolean enabled)
   /* Twice, as a thread that is being created during the first pass can inherit the old state. */
   for (guint i = 0; i < 2 * descriptors->len; i++)
     {
-      const HlDescriptor *descriptor
-          = &g_array_index (descriptors, HlDescriptor, i % descriptors->len);
+      const HlDescriptor *descriptor =
+          &g_array_index (descriptors, HlDescriptor, i % descriptors->len);
 
       if (descriptor->event != HL_TRACKER)
         ioctl (descriptor->fd, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);

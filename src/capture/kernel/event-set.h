@@ -20,14 +20,15 @@ typedef struct
 } HlOpenRequest;
 
 /* The events start out disabled. @description receives an HL_DESCRIPTION_TYPE. */
-HlEventSet *hl_event_set_open (const HlOpenRequest *request, GVariant **description, GError **error);
+HlEventSet *hl_event_set_open (const HlOpenRequest *request, GVariant **description,
+                               GError **error);
 void hl_event_set_free (HlEventSet *set);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlEventSet, hl_event_set_free)
 
 /* Each event's name, its option and its leader (see HlPlannedEvent and HlEvent), whether it is
- * supported, its attr, and a tracepoint's name and format. */
-#define HL_DESCRIBED_EVENT_TYPE "(siubayss)"
+ * supported, and its attr. */
+#define HL_DESCRIBED_EVENT_TYPE "(siubay)"
 
 /* The members of a description, in order. */
 enum

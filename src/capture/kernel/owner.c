@@ -16,6 +16,15 @@ hl_task_pin (gint32 tid)
   return open (path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
 
+gboolean
+hl_task_has_ended (int task_fd)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/self/fd/%d/stat", task_fd);
+  HlTaskStat stat;
+
+  return !hl_task_stat_read (&stat, path) || (stat.flags & HL_TASK_EXITING);
+}
+
 /* Reading this link takes ptrace's read access. Returns an errno, or 0. */
 static int
 try_ptrace_access (int task_fd)
@@ -60,8 +69,7 @@ hl_owner_check (const HlOwner *owner, int task_fd, GError **error)
   if (result == 0)
     return TRUE;
 
-  /* With the service's own rights the link fails only for a task that is ending or has ended. */
-  if (try_ptrace_access (task_fd) != 0)
+  if (hl_task_has_ended (task_fd))
     return hl_perf_fail (error, ESRCH, NULL);
   return hl_capture_fail (error, HL_CAPTURE_ERROR_DENIED, NULL,
                           _("The process belongs to another user or has privileges of its own, so "
@@ -76,7 +84,7 @@ hl_task_is_foreign (gint32 tid)
   if (task_fd < 0)
     return FALSE;
 
-  int result = try_ptrace_access (task_fd);
+  gboolean foreign = try_ptrace_access (task_fd) != 0 && !hl_task_has_ended (task_fd);
   close (task_fd);
-  return result == EACCES || result == EPERM;
+  return foreign;
 }

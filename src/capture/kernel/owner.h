@@ -11,6 +11,7 @@ typedef struct
 
 /* A descriptor that stays with thread @tid even if its number is given to another; -1 if none. */
 int hl_task_pin (gint32 tid);
+gboolean hl_task_has_ended (int task_fd);
 
 /* For root, which tries as @owner. Fails with NO_TARGET if the task has gone, else with DENIED. */
 gboolean hl_owner_check (const HlOwner *owner, int task_fd, GError **error);

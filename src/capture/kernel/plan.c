@@ -1,6 +1,7 @@
 #include "capture/kernel/plan.h"
 
 #include "capture/kernel/system.h"
+#include "perfdata/off-cpu.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
@@ -14,8 +15,8 @@
 #define USER_REGISTERS 0
 #endif
 
-#define DEFAULT_COUNTERS \
-  "task-clock,context-switches,cpu-migrations,page-faults,cycles,instructions,branches," \
+#define DEFAULT_COUNTERS                                                                           \
+  "task-clock,context-switches,cpu-migrations,page-faults,cycles,instructions,branches,"           \
   "branch-misses"
 #define OFF_CPU_EVENT "context-switches/period=1/"
 
@@ -81,7 +82,7 @@ parse_events (HlPlan *plan, const HlCaptureSpec *spec, HlEventSources *sources, 
     return FALSE;
   if (!spec->off_cpu)
     return TRUE;
-  if (!add_named_event (plan, sources, OFF_CPU_EVENT, "off-cpu", error))
+  if (!add_named_event (plan, sources, OFF_CPU_EVENT, HL_OFF_CPU_EVENT_NAME, error))
     return FALSE;
   first_attr (plan->events[plan->n_events - 1].event)->context_switch = TRUE;
   return TRUE;
@@ -141,7 +142,7 @@ set_stacks (const HlCaptureSpec *spec, const HlEvent *event, struct perf_event_a
       attr->sample_regs_user = USER_REGISTERS;
       attr->sample_stack_user = MIN ((stack_bytes + 7) / 8 * 8, HL_MAX_STACK_BYTES);
     }
-  attr->exclude_callchain_kernel = attr->exclude_kernel;
+  attr->exclude_callchain_kernel = attr->exclude_kernel || attr->context_switch;
 }
 
 static void
@@ -383,8 +384,8 @@ hl_plan_fall_back (HlPlan *plan, guint index, int code)
       return TRUE;
     }
 
-  gboolean out_of_reach = code == EACCES && (plan->flags & HL_OPEN_USER_ONLY)
-                          && is_scheduling (first_attr (event));
+  gboolean out_of_reach =
+      code == EACCES && (plan->flags & HL_OPEN_USER_ONLY) && is_scheduling (first_attr (event));
   if (counting && (absent || (implied && out_of_reach)))
     {
       ungroup (plan, index);

@@ -6,10 +6,10 @@
 
 typedef enum
 {
-  HL_OPEN_COUNTING = 1 << 0,  /* counts, with no samples and no rings */
-  HL_OPEN_ON_EXEC = 1 << 1,   /* the target is waiting to exec, which starts the events */
-  HL_OPEN_USER_ONLY = 1 << 2, /* no kernel addresses */
-  HL_OPEN_OWN = 1 << 3,       /* the same, and only what org.hotline.profile-own covers */
+  HL_OPEN_COUNTING = 1 << 0,   /* counts, with no samples and no rings */
+  HL_OPEN_ON_EXEC = 1 << 1,    /* the target is waiting to exec, which starts the events */
+  HL_OPEN_USER_ONLY = 1 << 2,  /* no kernel addresses */
+  HL_OPEN_OWN = 1 << 3,        /* the same, and only what org.hotline.profile-own covers */
   HL_OPEN_BARE_WAITS = 1 << 4, /* off-CPU time without the stacks, which need privilege */
   HL_OPEN_ALL_FLAGS = (1 << 5) - 1
 } HlOpenFlags;
@@ -27,7 +27,8 @@ typedef enum
 } HlFallbacks;
 
 /* What every record ends in, and every sample has, whatever its event. */
-#define HL_SAMPLE_ID_TYPE (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
+#define HL_SAMPLE_ID_TYPE                                                                          \
+  (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
 
 typedef struct
 {

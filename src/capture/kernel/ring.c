@@ -20,7 +20,8 @@ struct HlRing
 HlRing *
 hl_ring_map (int fd, gsize data_bytes, GError **error)
 {
-  guint8 *pages = mmap (NULL, getpagesize () + data_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  guint8 *pages =
+      mmap (NULL, getpagesize () + data_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
   if (pages == MAP_FAILED)
     {

@@ -124,7 +124,8 @@ hl_site_open (const HlPlan *plan, const HlPlace *place, HlRefusal *refusal, GErr
       HlDescriptor descriptor = { .cpu = place->cpus[i], .event = HL_TRACKER };
 
       /* Going first, it also tells a CPU that is offline from an event that is absent. */
-      if (descriptor.cpu >= 0 && open_descriptor (site, place, &tracker, descriptor, -1, refusal) < 0)
+      if (descriptor.cpu >= 0
+          && open_descriptor (site, place, &tracker, descriptor, -1, refusal) < 0)
         {
           hl_perf_fail (error, refusal->code, NULL);
           return NULL;
@@ -143,9 +144,9 @@ read_lost (const HlPlan *plan, const HlDescriptor *descriptor)
 {
   /* Value, id and losses, for a group after its size and then for each member. */
   guint64 words[1 + 3 * HL_MAX_EVENTS];
-  gboolean group = descriptor->event != HL_TRACKER
-                   && (plan->events[descriptor->event].event->parts[0].attr.read_format
-                       & PERF_FORMAT_GROUP);
+  gboolean group =
+      descriptor->event != HL_TRACKER
+      && (plan->events[descriptor->event].event->parts[0].attr.read_format & PERF_FORMAT_GROUP);
 
   return read (descriptor->fd, words, sizeof words) > 0 ? words[group ? 3 : 2] : 0;
 }
@@ -200,7 +201,7 @@ hl_site_read (const HlPlan *plan, const GArray *site, HlReading *readings)
     {
       const HlDescriptor *descriptor = &g_array_index (site, HlDescriptor, i);
 
-      readings[descriptor->event == HL_TRACKER ? 0 : descriptor->event].n_lost
-          += read_lost (plan, descriptor);
+      readings[descriptor->event == HL_TRACKER ? 0 : descriptor->event].n_lost +=
+          read_lost (plan, descriptor);
     }
 }

@@ -86,8 +86,9 @@ hl_perf_fail (GError **error, int code, const char *subject)
                                 "whole system."));
     case ENOSPC:
     case EBUSY:
-      return hl_capture_fail (error, HL_CAPTURE_ERROR_LIMIT, subject,
-                              _("The processor has no counter or breakpoint left for this event."));
+      return hl_capture_fail (
+          error, HL_CAPTURE_ERROR_LIMIT, subject,
+          _("The processor has no counter or breakpoint left for this event."));
     default:
       return hl_capture_fail (error, HL_CAPTURE_ERROR_FAILED, subject, g_strerror (code));
     }
@@ -201,7 +202,7 @@ hl_proc_read (gint32 id, const char *name, gsize *length)
 }
 
 gboolean
-hl_proc_read_stat (gint32 pid, gint32 tid, HlTaskStat *stat)
+hl_task_stat_read (HlTaskStat *stat, const char *path)
 {
   /* Counted from the state, which follows the name; see proc_pid_stat(5). */
   enum
@@ -215,9 +216,8 @@ hl_proc_read_stat (gint32 pid, gint32 tid, HlTaskStat *stat)
     RESIDENT_PAGES = 21,
     N_FIELDS
   };
-  g_autofree char *file = tid == 0 ? g_strdup ("stat") : g_strdup_printf ("task/%d/stat", tid);
-  g_autofree char *text = hl_proc_read (pid, file, NULL);
-  char *name = text != NULL ? strchr (text, '(') : NULL;
+  g_autofree char *text = NULL;
+  char *name = g_file_get_contents (path, &text, NULL, NULL) ? strchr (text, '(') : NULL;
   char *cursor = name != NULL ? strrchr (name, ')') : NULL;
   guint64 fields[N_FIELDS];
 
@@ -240,11 +240,32 @@ hl_proc_read_stat (gint32 pid, gint32 tid, HlTaskStat *stat)
   return TRUE;
 }
 
+gboolean
+hl_proc_read_stat (gint32 pid, gint32 tid, HlTaskStat *stat)
+{
+  g_autofree char *path = tid == 0 ? g_strdup_printf ("/proc/%d/stat", pid)
+                                   : g_strdup_printf ("/proc/%d/task/%d/stat", pid, tid);
+
+  return hl_task_stat_read (stat, path);
+}
+
+static gint64
+read_status_number (gint32 id, const char *label, gint64 missing)
+{
+  g_autofree char *status = hl_proc_read (id, "status", NULL);
+  const char *line = status != NULL ? strstr (status, label) : NULL;
+
+  return line != NULL ? g_ascii_strtoll (line + strlen (label), NULL, 10) : missing;
+}
+
 gint32
 hl_proc_find_process (gint32 tid)
 {
-  g_autofree char *status = hl_proc_read (tid, "status", NULL);
-  const char *line = status != NULL ? strstr (status, "\nTgid:") : NULL;
+  return read_status_number (tid, "\nTgid:", 0);
+}
 
-  return line != NULL ? g_ascii_strtoll (line + strlen ("\nTgid:"), NULL, 10) : 0;
+guint32
+hl_proc_get_uid (gint32 pid)
+{
+  return read_status_number (pid, "\nUid:", -1);
 }

@@ -9,7 +9,8 @@
 #define HL_CPUS_PRESENT "/sys/devices/system/cpu/present"
 #define HL_CPUS_ONLINE "/sys/devices/system/cpu/online"
 
-/* Returns -1 and sets errno on failure. Raises the soft limit on descriptors if it is in the way. */
+/* Returns -1 and sets errno on failure. Raises the soft limit on descriptors if it is in the way.
+ */
 int hl_perf_open (const struct perf_event_attr *attr, int pid, int cpu, int group_fd, gulong flags);
 guint64 hl_perf_get_id (int fd);
 
@@ -42,8 +43,15 @@ typedef struct
   guint64 n_minor_faults, cpu_ticks, start_ticks, resident_pages;
 } HlTaskStat;
 
+/* Among the flags. */
+#define HL_TASK_EXITING 0x4
+#define HL_TASK_KERNEL_THREAD 0x200000
+
+gboolean hl_task_stat_read (HlTaskStat *stat, const char *path);
 /* @tid is 0 for the sums over the process. Returns FALSE if the task has gone. */
 gboolean hl_proc_read_stat (gint32 pid, gint32 tid, HlTaskStat *stat);
 
 /* The process that a thread belongs to, or 0. */
 gint32 hl_proc_find_process (gint32 tid);
+/* Its real user, or -1. */
+guint32 hl_proc_get_uid (gint32 pid);

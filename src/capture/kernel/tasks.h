@@ -3,7 +3,8 @@
 
 #include "capture/kernel/owner.h"
 
-/* For each process its id, its threads' ids and names, and its executable lines of /proc/PID/maps. */
+/* For each process its id, its threads' ids and names, and its executable lines of /proc/PID/maps.
+ */
 #define HL_TASKS_TYPE "a(ia(iay)ay)"
 
 /* A floating HL_TASKS_TYPE, without the processes that have gone or are not @owner's, if given. */

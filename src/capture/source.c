@@ -1,0 +1,297 @@
+#include "capture/source.h"
+
+#include "base/text.h"
+#include "capture/client.h"
+#include "capture/error.h"
+#include "events/cgroup.h"
+
+#include <glib/gi18n.h>
+
+struct HlSource
+{
+  HlEventSet *set; /* or else */
+  HlClient *client;
+  GPtrArray *client_rings;
+
+  GVariant *description;
+  HlOpenEvent *events;
+  guint n_events;
+};
+
+/* What all attempts at opening one spec share. */
+typedef struct
+{
+  HlOpenRequest request;
+  GCancellable *cancellable;
+  gboolean wants_kernel;
+  gboolean fits_user_only, fits_own;
+} Opening;
+
+typedef enum
+{
+  DIRECTLY,
+  BY_HELPER,
+  BY_HELPER_ASKING,
+} Route;
+
+void
+hl_source_free (HlSource *source)
+{
+  g_clear_pointer (&source->set, hl_event_set_free);
+  g_clear_pointer (&source->client_rings, g_ptr_array_unref);
+  g_clear_pointer (&source->client, hl_client_free);
+  g_clear_pointer (&source->description, g_variant_unref);
+  g_free (source->events);
+  g_free (source);
+}
+
+GVariant *
+hl_source_dup_member (const HlSource *source, guint member)
+{
+  return g_variant_get_child_value (source->description, member);
+}
+
+static void
+read_events (HlSource *source)
+{
+  g_autoptr (GVariant) events = hl_source_dup_member (source, HL_DESCRIPTION_EVENTS);
+
+  source->n_events = g_variant_n_children (events);
+  source->events = g_new0 (HlOpenEvent, source->n_events);
+  for (guint i = 0; i < source->n_events; i++)
+    {
+      HlOpenEvent *event = &source->events[i];
+      g_autoptr (GVariant) attr = NULL;
+
+      g_variant_get_child (events, i, "(&siub@ay)", &event->name, &event->option, &event->leader,
+                           &event->supported, &attr);
+      event->name = hl_text_intern_printable (event->name, -1);
+      event->attr.size = MIN (g_variant_get_size (attr), sizeof event->attr);
+      memcpy (&event->attr, g_variant_get_data (attr), event->attr.size);
+      event->attr.size = sizeof event->attr;
+    }
+}
+
+static gboolean
+map_client_rings (HlSource *source, GError **error)
+{
+  g_autoptr (GArray) fds = g_array_new (FALSE, FALSE, sizeof (int));
+  guint32 n_rings;
+  guint64 ring_bytes;
+  gboolean sound = TRUE;
+
+  g_variant_get_child (source->description, HL_DESCRIPTION_N_RINGS, "u", &n_rings);
+  g_variant_get_child (source->description, HL_DESCRIPTION_RING_BYTES, "t", &ring_bytes);
+  while (sound && fds->len < n_rings)
+    sound = hl_client_fetch_rings (source->client, fds, error);
+
+  source->client_rings = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_ring_free);
+  for (guint i = 0; i < fds->len; i++)
+    {
+      HlRing *ring = hl_ring_map (g_array_index (fds, int, i), ring_bytes, sound ? error : NULL);
+
+      sound &= ring != NULL;
+      if (ring != NULL)
+        g_ptr_array_add (source->client_rings, ring);
+    }
+  return sound;
+}
+
+/* Only the helper could see that a tracepoint or its filter is wrong. Finding the mistake here as
+ * well gives it its place in the text, and the user's language. */
+static void
+refine_mistake (HlClient *client, const HlOpenRequest *request, GError **error)
+{
+  g_autoptr (GError) mistake = NULL;
+
+  if (!g_error_matches (*error, HL_CAPTURE_ERROR, HL_CAPTURE_ERROR_INVALID)
+      || hl_event_sources_get_tracepoints (request->sources) != NULL
+      || !hl_client_supply_tracepoints (client, request->sources,
+                                        (const char *const *) request->spec->events, NULL, NULL))
+    return;
+
+  g_autoptr (HlPlan) plan = hl_plan_new (request->spec, request->flags, request->sources, &mistake);
+  if (plan == NULL && mistake->domain == HL_EVENT_ERROR)
+    {
+      g_clear_error (error);
+      g_propagate_error (error, g_steal_pointer (&mistake));
+    }
+}
+
+/* Replaces @error, which may not be NULL. */
+static HlSource *
+attempt (const Opening *opening, Route route, HlOpenFlags flags, GError **error)
+{
+  g_autoptr (HlSource) source = g_new0 (HlSource, 1);
+  HlOpenRequest request = opening->request;
+
+  g_clear_error (error);
+  request.flags |= flags;
+  if (route == DIRECTLY)
+    source->set = hl_event_set_open (&request, &source->description, error);
+  else if ((source->client =
+                hl_client_new (route == BY_HELPER_ASKING, opening->cancellable, error)))
+    {
+      source->description = hl_client_open (source->client, request.spec, request.flags,
+                                            request.cgroup_fd, opening->cancellable, error);
+      if (source->description == NULL)
+        refine_mistake (source->client, &request, error);
+      else if (!map_client_rings (source, error))
+        return NULL;
+    }
+
+  if (source->description == NULL)
+    return NULL;
+  read_events (source);
+  return g_steal_pointer (&source);
+}
+
+static gboolean
+lacks_permission (const GError *error)
+{
+  return g_error_matches (error, HL_CAPTURE_ERROR, HL_CAPTURE_ERROR_DENIED)
+         || g_error_matches (error, HL_CAPTURE_ERROR, HL_CAPTURE_ERROR_NO_HELPER);
+}
+
+static void
+assess (Opening *opening)
+{
+  const HlOpenRequest *request = &opening->request;
+  const HlCaptureSpec *spec = request->spec;
+  g_autoptr (HlPlan) user_only =
+      hl_plan_new (spec, request->flags | HL_OPEN_USER_ONLY, request->sources, NULL);
+  g_autoptr (HlPlan) own = hl_plan_new (spec, request->flags | HL_OPEN_OWN, request->sources, NULL);
+
+  opening->wants_kernel = user_only == NULL || (user_only->fallbacks & HL_FALLBACK_USER_ONLY);
+  opening->fits_user_only = user_only != NULL;
+  opening->fits_own = own != NULL;
+  for (guint i = 0; i < spec->ids->len && opening->fits_own; i++)
+    opening->fits_own = !hl_task_is_foreign (g_array_index (spec->ids, gint32, i));
+}
+
+/* From the most to the least that needs no password, and then the least that needs one. */
+static HlSource *
+open_with_less_than_root (Opening *opening, GError **error)
+{
+  const HlCaptureSpec *spec = opening->request.spec;
+
+  assess (opening);
+  if (spec->unlock && opening->wants_kernel)
+    return attempt (opening, BY_HELPER_ASKING, 0, error);
+
+  const struct
+  {
+    gboolean applies;
+    Route route;
+    HlOpenFlags flags;
+  } steps[] = {
+    { opening->wants_kernel, BY_HELPER, 0 },
+    { opening->fits_own, BY_HELPER, HL_OPEN_OWN },
+    { opening->fits_user_only, DIRECTLY, HL_OPEN_USER_ONLY },
+    { TRUE, BY_HELPER_ASKING, opening->fits_own ? HL_OPEN_OWN : 0 },
+  };
+  HlSource *source = NULL;
+
+  for (guint i = 0; i < G_N_ELEMENTS (steps) && lacks_permission (*error); i++)
+    if (steps[i].applies)
+      source = attempt (opening, steps[i].route, steps[i].flags, error);
+
+  if (source == NULL && spec->off_cpu && opening->fits_user_only && lacks_permission (*error))
+    {
+      g_autoptr (GError) ignored = NULL;
+
+      source = attempt (opening, DIRECTLY, HL_OPEN_USER_ONLY | HL_OPEN_BARE_WAITS, &ignored);
+    }
+  return source;
+}
+
+HlSource *
+hl_source_open (const HlCaptureSpec *spec, HlOpenFlags flags, GCancellable *cancellable,
+                GError **error)
+{
+  g_autoptr (HlEventSources) sources = hl_event_sources_new (NULL, NULL);
+  g_autoptr (GError) failure = NULL;
+  Opening opening = {
+    .request = { spec, flags, -1, sources, NULL, G_MAXUINT, G_MAXUINT, G_MAXSIZE },
+    .cancellable = cancellable,
+  };
+
+  if (spec->target == HL_TARGET_CGROUP
+      && (opening.request.cgroup_fd = hl_cgroup_open (spec->cgroup ?: "")) < 0)
+    {
+      hl_capture_fail (error, HL_CAPTURE_ERROR_NO_TARGET, spec->cgroup,
+                       _("There is no such control group."));
+      return NULL;
+    }
+
+  HlSource *source = attempt (&opening, DIRECTLY, 0, &failure);
+  if (lacks_permission (failure))
+    source = open_with_less_than_root (&opening, &failure);
+
+  if (opening.request.cgroup_fd >= 0)
+    close (opening.request.cgroup_fd);
+  if (source == NULL)
+    g_propagate_error (error, g_steal_pointer (&failure));
+  return source;
+}
+
+const HlOpenEvent *
+hl_source_get_events (const HlSource *source, guint *n_events)
+{
+  *n_events = source->n_events;
+  return source->events;
+}
+
+HlFallbacks
+hl_source_get_fallbacks (const HlSource *source)
+{
+  guint32 fallbacks;
+
+  g_variant_get_child (source->description, HL_DESCRIPTION_FALLBACKS, "u", &fallbacks);
+  return fallbacks;
+}
+
+const GPtrArray *
+hl_source_get_rings (const HlSource *source)
+{
+  return source->set != NULL ? hl_event_set_get_rings (source->set) : source->client_rings;
+}
+
+int
+hl_source_get_lifeline (const HlSource *source)
+{
+  return source->set != NULL ? -1 : hl_client_get_lifeline (source->client);
+}
+
+int
+hl_source_steal_kallsyms (HlSource *source)
+{
+  return source->set != NULL ? hl_event_set_open_kallsyms (source->set)
+                             : hl_client_steal_kallsyms (source->client);
+}
+
+gboolean
+hl_source_enable (HlSource *source, gboolean enabled, GError **error)
+{
+  if (source->set == NULL)
+    return hl_client_enable (source->client, enabled, error);
+  hl_event_set_enable (source->set, enabled);
+  return TRUE;
+}
+
+HlReading *
+hl_source_read (HlSource *source, GError **error)
+{
+  g_autoptr (GVariant) readings = source->set != NULL
+                                      ? g_variant_ref_sink (hl_event_set_read (source->set))
+                                      : hl_client_read (source->client, error);
+
+  if (readings == NULL)
+    return NULL;
+  if (g_variant_n_children (readings) != source->n_events)
+    {
+      hl_client_fail_lost (error);
+      return NULL;
+    }
+  return g_memdup2 (g_variant_get_data (readings), g_variant_get_size (readings));
+}
