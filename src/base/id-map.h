@@ -36,11 +36,13 @@ hl_id_mix (guint64 key)
   return key * G_GUINT64_CONSTANT (0xd6e8feb86659fd93);
 }
 
+/* Indexing by the high bits keeps entries in order as the table doubles, so growing is sequential.
+ */
 static inline HlIdMapEntry *
 hl_id_map_probe (const HlIdMap *map, guint64 key)
 {
   guint32 mask = map->capacity - 1;
-  guint32 index = (guint32) (hl_id_mix (key) >> 32) & mask;
+  guint32 index = (guint32) ((hl_id_mix (key) >> 32) * map->capacity >> 32);
 
   while (map->entries[index].id != 0 && map->entries[index].key != key)
     index = (index + 1) & mask;

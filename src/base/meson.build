@@ -5,6 +5,7 @@ base_dep = declare_dependency(
   link_with: static_library('base',
     'column.c',
     'id-map.c',
+    'memory.c',
     'text.c',
     include_directories: includes,
     dependencies: base_deps,

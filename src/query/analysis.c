@@ -1,5 +1,6 @@
 #include "query/analysis.h"
 
+#include "base/memory.h"
 #include "query/analyzer.h"
 #include "query/view-filter.h"
 
@@ -68,7 +69,7 @@ weigh_side (HlAnalysis *analysis, HlSide side_id)
   HlAnalysisSide *side = &analysis->sides[side_id];
 
   side->filter = hl_trace_filter_new (analysis, side_id);
-  side->weights = g_new0 (HlWeight, side->snapshot->traces.length);
+  side->weights = hl_new_table (HlWeight, side->snapshot->traces.length);
   add_history (side, side_id == HL_SIDE_CURRENT ? &analysis->query : &everything);
 
   for (guint32 trace = 1; trace < side->snapshot->traces.length; trace++)

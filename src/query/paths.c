@@ -97,33 +97,32 @@ find_on_path (const HlPaths *paths, guint32 node, guint32 place)
   return 0;
 }
 
+/* @part is the place of a frame in @group, or with no group, of a new group. */
 static guint32
-get_child (HlPaths *paths, guint32 parent, guint32 place)
+get_child (HlPaths *paths, guint32 group, guint32 parent, guint32 part)
 {
-  guint64 key = hl_id_pair (parent, place);
+  guint64 key = hl_id_pair (parent, part);
   guint32 child = hl_id_map_lookup (&paths->children, key);
 
   if (child != 0)
     return child;
 
+  guint32 place = part;
+  if (group != 0)
+    place =
+        hl_places_combine (paths->places, hl_column_at (&paths->nodes, HlNode, group).place, part);
+
+  /* Only functions are shown as a tree; a run of frames in one module or line can be one node. */
   guint32 earlier = find_on_path (paths, parent, place);
-  if (earlier != 0 && paths->style.fold_recursion)
+  if (earlier != 0
+      && (paths->style.fold_recursion
+          || (earlier == parent && (paths->style.keys & HL_KEY_SYMBOL) == 0)))
     return hl_id_map_intern (&paths->children, key, earlier);
 
   guint64 ancestry = hl_column_at (&paths->ancestry, guint64, parent) | (guint64) 1 << place % 64;
   hl_column_append (&paths->ancestry, guint64) = ancestry;
   hl_column_append (&paths->nodes, HlNode) = (HlNode){ parent, place, earlier == 0 };
   return hl_id_map_intern (&paths->children, key, paths->nodes.length - 1);
-}
-
-static guint32
-get_child_in_group (HlPaths *paths, guint32 group, guint32 parent, guint32 frame_place)
-{
-  if ((paths->style.keys & HL_SAMPLE_KEYS) == 0)
-    return get_child (paths, parent, frame_place);
-
-  guint32 group_place = hl_column_at (&paths->nodes, HlNode, group).place;
-  return get_child (paths, parent, hl_places_combine (paths->places, group_place, frame_place));
 }
 
 static FramePlaces
@@ -168,7 +167,7 @@ add_stack (HlPaths *paths, Side *side, guint32 group, guint32 stack_id, gboolean
   FramePlaces places = get_frame_places (paths, side, stack->frame, is_leaf);
 
   for (guint32 i = places.first; i < places.first + places.length; i++)
-    node = get_child_in_group (paths, group, node, hl_column_at (&paths->level_places, guint32, i));
+    node = get_child (paths, group, node, hl_column_at (&paths->level_places, guint32, i));
   return node;
 }
 
@@ -183,7 +182,7 @@ get_caller_node (HlPaths *paths, Side *side, guint32 group, guint32 stack)
   if (!hl_stack_is_root (stack))
     known->node = add_stack (paths, side, group, stack, FALSE);
   else if (stack > HL_STACK_COMPLETE && paths->truncated_place != 0)
-    known->node = get_child_in_group (paths, group, group, paths->truncated_place);
+    known->node = get_child (paths, group, group, paths->truncated_place);
   else
     known->node = group;
   known->group = group;
@@ -229,7 +228,7 @@ get_group (HlPaths *paths, Side *side, const HlTrace *trace)
     .tid = task->tid,
     .cpu = trace->cpu,
   };
-  group = get_child (paths, 0, hl_places_intern (paths->places, &place, keys));
+  group = get_child (paths, 0, 0, hl_places_intern (paths->places, &place, keys));
   return hl_id_map_intern (&side->groups, key, group);
 }
 

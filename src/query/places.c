@@ -6,10 +6,13 @@
 
 #include <string.h>
 
+#define PLACES_PER_BLOCK 1024
+
 struct HlPlaces
 {
   HlColumn all;
-  GHashTable *ids;
+  GPtrArray *blocks; /* of PLACES_PER_BLOCK places, which never move */
+  HlIdMap ids;       /* by hash; one that is taken by another place moves on to the next */
   HlIdMap combined;
 };
 
@@ -27,23 +30,19 @@ get_identifying_function (const HlPlace *place)
   return (place->keys & HL_KEY_SYMBOL) != 0 || place->file == NULL ? place->function : NULL;
 }
 
-static guint
-hash_place (gconstpointer data)
+static guint64
+hash_place (const HlPlace *place)
 {
-  const HlPlace *place = data;
   guint64 hash = hl_id_mix (hl_id_pair (place->pid, place->tid) + (gsize) place->file);
 
   hash = hl_id_mix (hash + hl_id_pair (place->cpu, place->line) + (gsize) place->dso);
   hash = hl_id_mix (hash + (gsize) get_identifying_comm (place) + place->keys);
-  return hl_id_mix (hash + (gsize) get_identifying_function (place)) >> 32;
+  return hl_id_mix (hash + (gsize) get_identifying_function (place));
 }
 
 static gboolean
-places_equal (gconstpointer data_a, gconstpointer data_b)
+places_equal (const HlPlace *a, const HlPlace *b)
 {
-  const HlPlace *a = data_a;
-  const HlPlace *b = data_b;
-
   return a->keys == b->keys && a->pid == b->pid && a->tid == b->tid && a->cpu == b->cpu
          && a->dso == b->dso && a->file == b->file && a->line == b->line
          && get_identifying_comm (a) == get_identifying_comm (b)
@@ -56,7 +55,7 @@ hl_places_new (void)
   HlPlaces *places = g_new0 (HlPlaces, 1);
 
   hl_column_append (&places->all, HlPlace *) = NULL;
-  places->ids = g_hash_table_new_full (hash_place, places_equal, g_free, NULL);
+  places->blocks = g_ptr_array_new_with_free_func (g_free);
   return places;
 }
 
@@ -64,7 +63,8 @@ void
 hl_places_free (HlPlaces *places)
 {
   hl_column_clear (&places->all);
-  g_hash_table_unref (places->ids);
+  g_ptr_array_unref (places->blocks);
+  hl_id_map_clear (&places->ids);
   hl_id_map_clear (&places->combined);
   g_free (places);
 }
@@ -84,6 +84,19 @@ hl_place_for_function (const HlFunction *function)
   };
 }
 
+static void
+add_place (HlPlaces *places, const HlPlace *place)
+{
+  guint index = (places->all.length - 1) % PLACES_PER_BLOCK;
+
+  if (index == 0)
+    g_ptr_array_add (places->blocks, g_new (HlPlace, PLACES_PER_BLOCK));
+
+  HlPlace *block = places->blocks->pdata[places->blocks->len - 1];
+  block[index] = *place;
+  hl_column_append (&places->all, HlPlace *) = &block[index];
+}
+
 guint32
 hl_places_intern (HlPlaces *places, const HlPlace *place, HlKeys keys)
 {
@@ -98,17 +111,16 @@ hl_places_intern (HlPlaces *places, const HlPlace *place, HlKeys keys)
     .file = keys & HL_KEY_SRCLINE ? place->file : NULL,
     .line = keys & HL_KEY_SRCLINE && place->file != NULL ? place->line : 0,
   };
-  guint32 id = GPOINTER_TO_UINT (g_hash_table_lookup (places->ids, &part));
 
-  if (id == 0)
+  for (guint64 hash = hash_place (&part);; hash++)
     {
-      HlPlace *copy = g_memdup2 (&part, sizeof part);
+      guint32 id = hl_id_map_intern (&places->ids, hash, places->all.length);
 
-      id = places->all.length;
-      hl_column_append (&places->all, HlPlace *) = copy;
-      g_hash_table_insert (places->ids, copy, GUINT_TO_POINTER (id));
+      if (id == places->all.length)
+        add_place (places, &part);
+      if (places_equal (hl_column_at (&places->all, HlPlace *, id), &part))
+        return id;
     }
-  return id;
 }
 
 guint32

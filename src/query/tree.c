@@ -1,5 +1,6 @@
 #include "query/tree.h"
 
+#include "base/memory.h"
 #include "query/analyzer.h"
 
 typedef struct
@@ -15,7 +16,7 @@ typedef struct
 static HlCost *
 sum_costs (const HlTree *tree, const HlAnalysisSide *side, const guint32 *trace_nodes)
 {
-  HlCost *costs = g_new0 (HlCost, tree->n_nodes);
+  HlCost *costs = hl_new_table (HlCost, tree->n_nodes);
 
   for (guint32 trace = 1; trace < side->snapshot->traces.length; trace++)
     hl_weight_add (&costs[trace_nodes[trace]].self, side->weights[trace]);
