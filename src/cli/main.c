@@ -18,8 +18,9 @@ static const struct
         { "stalls", hl_cli_stalls, N_("List the stretches in which a main loop was held up") },
           { "save", hl_cli_save,
             N_("Save a recording, a pipe or an unsaved capture as a small file") },
-            { "diff", hl_cli_diff, N_("Compare two recordings") },
-          };
+            { "export", hl_cli_export, N_ ("Write stacks as folded text, pprof or a flame graph") },
+              { "diff", hl_cli_diff, N_("Compare two recordings") },
+            };
 
 static void
 print_usage (FILE *out)
