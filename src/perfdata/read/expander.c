@@ -53,9 +53,11 @@ hl_expander_feed (HlExpander *expander, const HlRawRecord *record)
   HlCursor body = hl_raw_record_get_body (record, expander->framer.swap);
 
   if (record->type == HL_RECORD_COMPRESSED2)
-    body = hl_cursor_part (&body, hl_cursor_u64 (&body));
-  if (body.overrun)
-    fail_as_damaged (expander);
+    {
+      guint64 size = hl_cursor_u64 (&body);
+
+      body = hl_cursor_part (&body, MIN (size, hl_cursor_left (&body)));
+    }
   expander->in = (ZSTD_inBuffer){ body.at, hl_cursor_left (&body) };
   expander->n_compressed += expander->in.size;
   expander->starved = FALSE;

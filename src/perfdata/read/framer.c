@@ -50,6 +50,16 @@ hl_framer_is_cut (const HlFramer *framer)
          || memcmp (partial->data, message_start, strlen (message_start)) != 0;
 }
 
+gboolean
+hl_framer_get_cut_record (const HlFramer *framer, HlRawRecord *record)
+{
+  if (framer->partial == NULL || framer->partial->len < HL_RECORD_HEADER_SIZE)
+    return FALSE;
+  hl_raw_record_load_header (record, framer->partial->data, framer->swap);
+  record->size = framer->partial->len;
+  return TRUE;
+}
+
 /* Returns how many bytes the record at @data needs, as far as the first @available tell; 0 if its
  * size is impossible. @record is set once that many are available. */
 static guint64

@@ -46,6 +46,9 @@ void hl_framer_feed (HlFramer *framer, HlBacking backing, const guint8 *data, gs
 /* Whether the input so far stops inside a record. */
 gboolean hl_framer_is_cut (const HlFramer *framer);
 
+/* The record that the input stops in, as far as it goes, if its header is there. */
+gboolean hl_framer_get_cut_record (const HlFramer *framer, HlRawRecord *record);
+
 gboolean hl_framer_next_slowly (HlFramer *framer, HlRawRecord *record);
 
 static inline void

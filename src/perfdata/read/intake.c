@@ -54,7 +54,7 @@ open_files (HlIntake *intake, GError **error)
 
   if (!hl_container_read (main_file, header, &records, error))
     return FALSE;
-  if (source->folder != NULL)
+  if (source->is_folder || (source->folder != NULL && header->sections[HL_FEATURE_DIR_FORMAT].at != NULL))
     {
       if (!hl_source_add_thread_files (source, error))
         return FALSE;
@@ -132,11 +132,8 @@ step_through_files (HlIntake *intake, GError **error)
   intake->n_scanned_bytes += scanner->framer.at - start;
   if (result == HL_SCAN_FAILED)
     return HL_INTAKE_ENDED;
-  if (result == HL_SCAN_STARVED || result == HL_SCAN_BROKEN)
-    {
-      hl_scanner_finish (scanner);
-      g_ptr_array_remove_index (intake->scanners, index);
-    }
+  if (result == HL_SCAN_BROKEN || (result == HL_SCAN_STARVED && !hl_scanner_finish (scanner)))
+    g_ptr_array_remove_index (intake->scanners, index);
   if (intake->scanners->len > 0)
     return HL_INTAKE_ADVANCED;
 
@@ -186,10 +183,11 @@ refill (HlIntake *intake, HlScanner *scanner, GCancellable *cancellable, GError 
   g_autoptr (GBytes) chunk = hl_source_read (intake->source, cancellable, &read_error);
 
   if (read_error != NULL)
-    g_propagate_error (error, read_error);
-  else if (chunk == NULL)
-    hl_scanner_finish (scanner);
-  if (chunk == NULL || !feed_chunk (intake, scanner, chunk, error))
+    {
+      g_propagate_error (error, read_error);
+      return HL_INTAKE_ENDED;
+    }
+  if (chunk != NULL ? !feed_chunk (intake, scanner, chunk, error) : !hl_scanner_finish (scanner))
     return HL_INTAKE_ENDED;
   intake->starved = intake->announced = intake->after_round = FALSE;
   return HL_INTAKE_ADVANCED;
@@ -201,7 +199,7 @@ step_through_stream (HlIntake *intake, GCancellable *cancellable, GError **error
   HlScanner *scanner = intake->scanners->pdata[0];
 
   if (intake->starved)
-    return refill (intake, scanner, cancellable, error);
+    return scanner->finished ? HL_INTAKE_ENDED : refill (intake, scanner, cancellable, error);
 
   HlScanResult result = scan (intake, scanner, error);
   if (result == HL_SCAN_FINISHED_ROUND)

@@ -44,6 +44,12 @@ explain_stop (HlScanner *scanner)
   return HL_SCAN_BROKEN;
 }
 
+static gboolean
+is_compressed (const HlRawRecord *record)
+{
+  return record->type == HL_RECORD_COMPRESSED || record->type == HL_RECORD_COMPRESSED2;
+}
+
 static void
 start_expanding (HlScanner *scanner, const HlRawRecord *record)
 {
@@ -74,7 +80,7 @@ scan (HlScanner *scanner, GError **error)
         }
       else if (record.type == HL_RECORD_FINISHED_ROUND)
         return HL_SCAN_FINISHED_ROUND;
-      else if ((record.type == HL_RECORD_COMPRESSED || record.type == HL_RECORD_COMPRESSED2)
+      else if (is_compressed (&record)
                && !scanner->expanding)
         start_expanding (scanner, &record);
       else if (!hl_header_take_record (scanner->header, &record, error))
@@ -95,10 +101,20 @@ hl_scanner_step (HlScanner *scanner, GError **error)
   return result;
 }
 
-void
+gboolean
 hl_scanner_finish (HlScanner *scanner)
 {
+  HlRawRecord record;
+
+  if (scanner->finished)
+    return FALSE;
+  scanner->finished = TRUE;
   if (hl_framer_is_cut (&scanner->framer)
       || (scanner->expander != NULL && hl_expander_is_cut (scanner->expander)))
     hl_header_note_damage (scanner->header, _("The recording stops in the middle of a record. Everything after that point is missing."));
+
+  if (!hl_framer_get_cut_record (&scanner->framer, &record) || !is_compressed (&record))
+    return FALSE;
+  start_expanding (scanner, &record);
+  return TRUE;
 }

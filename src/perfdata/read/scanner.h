@@ -13,7 +13,7 @@ typedef struct
   HlOrder *order;
   HlFramer framer;
   HlExpander *expander;
-  gboolean expanding;
+  gboolean expanding, finished;
   guint64 last_time;
 } HlScanner;
 
@@ -31,5 +31,6 @@ void hl_scanner_clear (HlScanner *scanner);
 /* Goes on for a megabyte or so. */
 HlScanResult hl_scanner_step (HlScanner *scanner, GError **error);
 
-/* There is no more input: notes whether it stopped short. */
-void hl_scanner_finish (HlScanner *scanner);
+/* There is no more input: notes whether it stopped short. Returns TRUE, once, if further steps can
+ * get something out of the record that it stopped in. */
+gboolean hl_scanner_finish (HlScanner *scanner);

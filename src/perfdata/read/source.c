@@ -193,6 +193,7 @@ open_directory (HlSource *source, const char *path, GCancellable *cancellable, G
       return FALSE;
     }
   source->folder = g_strdup (path);
+  source->is_folder = TRUE;
   return open_path (source, main_file, cancellable, error);
 }
 
