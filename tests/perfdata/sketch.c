@@ -298,7 +298,7 @@ write_file (const char *path, GBytes *bytes)
   g_autoptr (GError) error = NULL;
 
   g_file_set_contents_full (path, g_bytes_get_data (bytes, NULL), (gssize) g_bytes_get_size (bytes),
-                            G_FILE_SET_CONTENTS_NONE, 0600, &error);
+                            G_FILE_SET_CONTENTS_CONSISTENT, 0600, &error);
   g_assert_no_error (error);
 }
 

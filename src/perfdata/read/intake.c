@@ -12,7 +12,7 @@
 
 struct HlIntake
 {
-  HlSource *source;
+  HlInput *input;
   HlHeader *header;
   HlOrder *order;
   GPtrArray *scanners; /* those with more to read */
@@ -47,26 +47,26 @@ add_scanner (HlIntake *intake, HlMapping *file, HlCursor records)
 static gboolean
 open_files (HlIntake *intake, GError **error)
 {
-  HlSource *source = intake->source;
+  HlInput *input = intake->input;
   HlHeader *header = intake->header;
-  HlMapping *main_file = source->files->pdata[0];
+  HlMapping *main_file = input->files->pdata[0];
   HlCursor records;
 
   if (!hl_container_read (main_file, header, &records, error))
     return FALSE;
-  if (source->is_folder || (source->folder != NULL && header->sections[HL_FEATURE_DIR_FORMAT].at != NULL))
+  if (input->is_folder || (input->folder != NULL && header->sections[HL_FEATURE_DIR_FORMAT].at != NULL))
     {
-      if (!hl_source_add_thread_files (source, error))
+      if (!hl_input_add_thread_files (input, error))
         return FALSE;
-      header->kallsyms = hl_source_dup_kallsyms (source);
+      header->kallsyms = hl_input_dup_kallsyms (input);
     }
 
   if (header->sections[HL_FEATURE_SIMPLEPERF_INITIAL_MAPS].at != NULL)
     add_scanner (intake, main_file, header->sections[HL_FEATURE_SIMPLEPERF_INITIAL_MAPS]);
   add_scanner (intake, main_file, records);
-  for (guint i = 1; i < source->files->len; i++)
+  for (guint i = 1; i < input->files->len; i++)
     {
-      HlMapping *file = source->files->pdata[i];
+      HlMapping *file = input->files->pdata[i];
 
       add_scanner (intake, file, hl_cursor (file->data, file->size, FALSE));
     }
@@ -75,15 +75,15 @@ open_files (HlIntake *intake, GError **error)
 }
 
 HlIntake *
-hl_intake_new (HlSource *source, HlHeader *header, HlOrder *order, GError **error)
+hl_intake_new (HlInput *input, HlHeader *header, HlOrder *order, GError **error)
 {
   g_autoptr (HlIntake) intake = g_new0 (HlIntake, 1);
 
-  intake->source = source;
+  intake->input = input;
   intake->header = header;
   intake->order = order;
   intake->scanners = g_ptr_array_new_with_free_func (free_scanner);
-  if (source->files->len > 0)
+  if (input->files->len > 0)
     return open_files (intake, error) ? g_steal_pointer (&intake) : NULL;
 
   add_scanner (intake, NULL, (HlCursor){ 0 });
@@ -137,7 +137,7 @@ step_through_files (HlIntake *intake, GError **error)
   if (intake->scanners->len > 0)
     return HL_INTAKE_ADVANCED;
 
-  if (intake->source->is_cut)
+  if (intake->input->is_cut)
     hl_header_note_damage (
         intake->header,
         _("The compressed data is damaged. Everything after the damage is missing."));
@@ -167,12 +167,12 @@ feed_chunk (HlIntake *intake, HlScanner *scanner, GBytes *chunk, GError **error)
 static HlIntakeResult
 refill (HlIntake *intake, HlScanner *scanner, GCancellable *cancellable, GError **error)
 {
-  if (!intake->announced && hl_source_wait (intake->source, 0) != HL_SOURCE_READY)
+  if (!intake->announced && hl_input_wait (intake->input, 0) != HL_INPUT_READY)
     {
       intake->announced = TRUE;
       return HL_INTAKE_CAUGHT_UP;
     }
-  if (intake->after_round && hl_source_wait (intake->source, QUIET_MS) == HL_SOURCE_IDLE)
+  if (intake->after_round && hl_input_wait (intake->input, QUIET_MS) == HL_INPUT_IDLE)
     {
       hl_order_release (intake->order, ROUND_LENGTH_NS);
       intake->after_round = intake->announced = FALSE;
@@ -180,7 +180,7 @@ refill (HlIntake *intake, HlScanner *scanner, GCancellable *cancellable, GError 
     }
 
   GError *read_error = NULL;
-  g_autoptr (GBytes) chunk = hl_source_read (intake->source, cancellable, &read_error);
+  g_autoptr (GBytes) chunk = hl_input_read (intake->input, cancellable, &read_error);
 
   if (read_error != NULL)
     {
@@ -212,7 +212,7 @@ step_through_stream (HlIntake *intake, GCancellable *cancellable, GError **error
 HlIntakeResult
 hl_intake_step (HlIntake *intake, GCancellable *cancellable, GError **error)
 {
-  return intake->source->files->len > 0 ? step_through_files (intake, error)
+  return intake->input->files->len > 0 ? step_through_files (intake, error)
                                         : step_through_stream (intake, cancellable, error);
 }
 

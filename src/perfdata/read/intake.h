@@ -1,9 +1,9 @@
-/* Feeds a source's bytes through scanners, so that its records become available in time order. */
+/* Feeds an input's bytes through scanners, so that its records become available in time order. */
 #pragma once
 
 #include "perfdata/read/header.h"
 #include "perfdata/read/order.h"
-#include "perfdata/read/source.h"
+#include "perfdata/read/input.h"
 
 typedef struct HlIntake HlIntake;
 
@@ -15,7 +15,7 @@ typedef enum
 } HlIntakeResult;
 
 /* All three must outlive it. A file's header is read at once, which is all that can fail. */
-HlIntake *hl_intake_new (HlSource *source, HlHeader *header, HlOrder *order, GError **error);
+HlIntake *hl_intake_new (HlInput *input, HlHeader *header, HlOrder *order, GError **error);
 void hl_intake_free (HlIntake *intake);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlIntake, hl_intake_free)

@@ -9,6 +9,7 @@ perfdata_sources += files(
   'framer.c',
   'group-reads.c',
   'header.c',
+  'input.c',
   'intake.c',
   'mapping.c',
   'order.c',
@@ -16,7 +17,6 @@ perfdata_sources += files(
   'sample.c',
   'scanner.c',
   'side-band.c',
-  'source.c',
   'tracepoint-names.c',
   'unpack.c',
 )

@@ -15,7 +15,7 @@
 struct HlReader
 {
   char *path;
-  HlSource *source;
+  HlInput *input;
   HlIntake *intake; /* NULL once all input has been scanned */
   GError *failure;  /* reported after the records that came before it */
   gboolean drained;
@@ -47,21 +47,21 @@ name_culprit (const char *path, GError **error)
 }
 
 static HlReader *
-new_for_source (HlSource *source, GError **error)
+new_for_input (HlInput *input, GError **error)
 {
   g_autoptr (HlReader) reader = g_new0 (HlReader, 1);
 
-  reader->source = source;
+  reader->input = input;
   reader->order.events = &reader->header.events;
-  reader->intake = hl_intake_new (source, &reader->header, &reader->order, error);
+  reader->intake = hl_intake_new (input, &reader->header, &reader->order, error);
   return reader->intake != NULL ? g_steal_pointer (&reader) : NULL;
 }
 
 HlReader *
 hl_reader_new_for_path (const char *path, GCancellable *cancellable, GError **error)
 {
-  HlSource *source = hl_source_new_for_path (path, cancellable, error);
-  HlReader *reader = source != NULL ? new_for_source (source, error) : NULL;
+  HlInput *input = hl_input_new_for_path (path, cancellable, error);
+  HlReader *reader = input != NULL ? new_for_input (input, error) : NULL;
 
   if (reader != NULL)
     reader->path = g_strdup (path);
@@ -73,7 +73,7 @@ hl_reader_new_for_path (const char *path, GCancellable *cancellable, GError **er
 HlReader *
 hl_reader_new_for_chunks (HlChunkFunc next_chunk, gpointer data)
 {
-  return new_for_source (hl_source_new_for_chunks (next_chunk, data), NULL);
+  return new_for_input (hl_input_new_for_chunks (next_chunk, data), NULL);
 }
 
 void
@@ -84,7 +84,7 @@ hl_reader_free (HlReader *reader)
   g_clear_pointer (&reader->intake, hl_intake_free);
   hl_order_clear (&reader->order);
   hl_header_clear (&reader->header);
-  hl_source_free (reader->source);
+  hl_input_free (reader->input);
   g_clear_error (&reader->failure);
   g_free (reader->path);
   g_free (reader);
@@ -247,8 +247,8 @@ note_final_damage (HlReader *reader)
 {
   HlHeader *header = &reader->header;
 
-  for (guint i = 0; i < reader->source->files->len; i++)
-    if (hl_mapping_has_changed (reader->source->files->pdata[i]))
+  for (guint i = 0; i < reader->input->files->len; i++)
+    if (hl_mapping_has_changed (reader->input->files->pdata[i]))
       header->info.damage = _("The file changed while it was being read, so samples may be missing or wrong. Open it again.");
 
   if (reader->n_malformed > 0)
@@ -269,8 +269,8 @@ finish (HlReader *reader)
   reader->drained = TRUE;
   hl_deferred_abandon_all (&reader->deferred);
   note_final_damage (reader);
-  for (guint i = 0; i < reader->source->files->len; i++)
-    hl_mapping_release (reader->source->files->pdata[i]);
+  for (guint i = 0; i < reader->input->files->len; i++)
+    hl_mapping_release (reader->input->files->pdata[i]);
 
   if (reader->failure == NULL && reader->header.events.n_events == 0)
     g_set_error_literal (&reader->failure, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
@@ -322,7 +322,7 @@ hl_reader_next (HlReader *reader, GCancellable *cancellable, GError **error)
 gboolean
 hl_reader_is_stream (const HlReader *reader)
 {
-  return reader->source->files->len == 0;
+  return reader->input->files->len == 0;
 }
 
 /* Scanning can be far ahead of the records handed out, and it is those that take the time. */

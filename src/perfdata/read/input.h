@@ -16,28 +16,28 @@ typedef struct
   GBytes *first_chunk;
   gboolean started;
   int fd;
-} HlSource;
+} HlInput;
 
-HlSource *hl_source_new_for_path (const char *path, GCancellable *cancellable, GError **error);
-HlSource *hl_source_new_for_chunks (HlChunkFunc next_chunk, gpointer data);
-void hl_source_free (HlSource *source);
+HlInput *hl_input_new_for_path (const char *path, GCancellable *cancellable, GError **error);
+HlInput *hl_input_new_for_chunks (HlChunkFunc next_chunk, gpointer data);
+void hl_input_free (HlInput *input);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlSource, hl_source_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlInput, hl_input_free)
 
 /* For the directory layouts: adds the files that `perf record --threads` wrote, and returns the
  * kernel symbols that `--kcore` saved, or NULL. */
-gboolean hl_source_add_thread_files (HlSource *source, GError **error);
-GBytes *hl_source_dup_kallsyms (const HlSource *source);
+gboolean hl_input_add_thread_files (HlInput *input, GError **error);
+GBytes *hl_input_dup_kallsyms (const HlInput *input);
 
 /* Blocks for a stream's next chunk, as an HlChunkFunc does. The first has at least the header of
  * the pipe layout, unless the stream ends before that. */
-GBytes *hl_source_read (HlSource *source, GCancellable *cancellable, GError **error);
+GBytes *hl_input_read (HlInput *input, GCancellable *cancellable, GError **error);
 
 typedef enum
 {
-  HL_SOURCE_READY,
-  HL_SOURCE_IDLE,
-  HL_SOURCE_UNKNOWN, /* only reading can tell */
-} HlSourceState;
+  HL_INPUT_READY,
+  HL_INPUT_IDLE,
+  HL_INPUT_UNKNOWN, /* only reading can tell */
+} HlInputState;
 
-HlSourceState hl_source_wait (const HlSource *source, int timeout_ms);
+HlInputState hl_input_wait (const HlInput *input, int timeout_ms);

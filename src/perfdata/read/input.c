@@ -1,4 +1,4 @@
-#include "perfdata/read/source.h"
+#include "perfdata/read/input.h"
 
 #include "perfdata/read/bounds.h"
 #include "perfdata/read/container.h"
@@ -68,15 +68,15 @@ poll_input (int fd, int timeout_ms, GCancellable *cancellable)
 static GBytes *
 read_descriptor (gpointer data, GCancellable *cancellable, GError **error)
 {
-  const HlSource *source = data;
+  const HlInput *input = data;
   g_autofree guint8 *buffer = g_malloc (CHUNK_SIZE);
 
   while (!g_cancellable_set_error_if_cancelled (cancellable, error))
     {
-      if (!poll_input (source->fd, -1, cancellable))
+      if (!poll_input (input->fd, -1, cancellable))
         continue;
 
-      gssize size = read (source->fd, buffer, CHUNK_SIZE);
+      gssize size = read (input->fd, buffer, CHUNK_SIZE);
       if (size > 0)
         return g_bytes_new_take (g_realloc (g_steal_pointer (&buffer), size), size);
       if (size == 0)
@@ -92,14 +92,14 @@ read_descriptor (gpointer data, GCancellable *cancellable, GError **error)
 
 /* Returns NULL only on failure. */
 static GBytes *
-read_start (HlSource *source, GCancellable *cancellable, GError **error)
+read_start (HlInput *input, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GByteArray) start = g_byte_array_new ();
   GError *read_error = NULL;
 
   while (start->len < HL_PIPE_HEADER_SIZE)
     {
-      g_autoptr (GBytes) chunk = source->next_chunk (source->data, cancellable, &read_error);
+      g_autoptr (GBytes) chunk = input->next_chunk (input->data, cancellable, &read_error);
 
       if (chunk == NULL)
         break;
@@ -114,20 +114,20 @@ read_start (HlSource *source, GCancellable *cancellable, GError **error)
 }
 
 static gboolean
-add_file (HlSource *source, int fd, GError **error)
+add_file (HlInput *input, int fd, GError **error)
 {
   HlMapping *file = fd >= 0 ? hl_mapping_new (fd, error) : NULL;
 
   if (file != NULL)
-    g_ptr_array_add (source->files, file);
+    g_ptr_array_add (input->files, file);
   return file != NULL;
 }
 
 /* Only the pipe layout can be read as it comes. Anything else is put into a file first. */
 static gboolean
-open_stream (HlSource *source, GCancellable *cancellable, GError **error)
+open_stream (HlInput *input, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GBytes) start = read_start (source, cancellable, error);
+  g_autoptr (GBytes) start = read_start (input, cancellable, error);
   HlLayout layout = HL_LAYOUT_FILE;
   gboolean swap;
 
@@ -141,13 +141,13 @@ open_stream (HlSource *source, GCancellable *cancellable, GError **error)
     return FALSE;
   if (layout == HL_LAYOUT_FILE)
     return add_file (
-        source, hl_unpack (start, read_descriptor, source, &source->is_cut, cancellable, error),
+        input, hl_unpack (start, read_descriptor, input, &input->is_cut, cancellable, error),
         error);
 
   /* A recorder loses samples while it waits for a full pipe. */
-  fcntl (source->fd, F_SETPIPE_SZ, CHUNK_SIZE);
-  source->first_chunk = g_steal_pointer (&start);
-  source->started = TRUE;
+  fcntl (input->fd, F_SETPIPE_SZ, CHUNK_SIZE);
+  input->first_chunk = g_steal_pointer (&start);
+  input->started = TRUE;
   return TRUE;
 }
 
@@ -164,23 +164,23 @@ is_plain_file (int fd)
 }
 
 static gboolean
-open_path (HlSource *source, const char *path, GCancellable *cancellable, GError **error)
+open_path (HlInput *input, const char *path, GCancellable *cancellable, GError **error)
 {
-  if ((source->fd = open_for_reading (path, error)) < 0)
+  if ((input->fd = open_for_reading (path, error)) < 0)
     return FALSE;
-  if (isatty (source->fd))
+  if (isatty (input->fd))
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
                            _("It is a terminal. Pipe a recording into it, or name a file"));
       return FALSE;
     }
-  if (!is_plain_file (source->fd))
-    return open_stream (source, cancellable, error);
-  return add_file (source, g_steal_fd (&source->fd), error);
+  if (!is_plain_file (input->fd))
+    return open_stream (input, cancellable, error);
+  return add_file (input, g_steal_fd (&input->fd), error);
 }
 
 static gboolean
-open_directory (HlSource *source, const char *path, GCancellable *cancellable, GError **error)
+open_directory (HlInput *input, const char *path, GCancellable *cancellable, GError **error)
 {
   g_autofree char *main_file = g_build_filename (path, "data", NULL);
 
@@ -192,77 +192,77 @@ open_directory (HlSource *source, const char *path, GCancellable *cancellable, G
                            _("It is a folder, and not one that a recorder has made"));
       return FALSE;
     }
-  source->folder = g_strdup (path);
-  source->is_folder = TRUE;
-  return open_path (source, main_file, cancellable, error);
+  input->folder = g_strdup (path);
+  input->is_folder = TRUE;
+  return open_path (input, main_file, cancellable, error);
 }
 
-HlSource *
-hl_source_new_for_chunks (HlChunkFunc next_chunk, gpointer data)
+HlInput *
+hl_input_new_for_chunks (HlChunkFunc next_chunk, gpointer data)
 {
-  HlSource *source = g_new0 (HlSource, 1);
+  HlInput *input = g_new0 (HlInput, 1);
 
-  source->files = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_mapping_free);
-  source->next_chunk = next_chunk;
-  source->data = data;
-  source->fd = -1;
-  return source;
+  input->files = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_mapping_free);
+  input->next_chunk = next_chunk;
+  input->data = data;
+  input->fd = -1;
+  return input;
 }
 
-HlSource *
-hl_source_new_for_path (const char *path, GCancellable *cancellable, GError **error)
+HlInput *
+hl_input_new_for_path (const char *path, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (HlSource) source = hl_source_new_for_chunks (read_descriptor, NULL);
+  g_autoptr (HlInput) input = hl_input_new_for_chunks (read_descriptor, NULL);
   g_autofree char *name = g_path_get_basename (path);
 
-  source->data = source;
+  input->data = input;
   if (!g_str_equal (path, "-") && g_file_test (path, G_FILE_TEST_IS_DIR))
-    return open_directory (source, path, cancellable, error) ? g_steal_pointer (&source) : NULL;
+    return open_directory (input, path, cancellable, error) ? g_steal_pointer (&input) : NULL;
 
   /* A file chooser leads to the main file of a directory more readily than to the directory. */
   if (g_str_equal (name, "data"))
-    source->folder = g_path_get_dirname (path);
-  return open_path (source, path, cancellable, error) ? g_steal_pointer (&source) : NULL;
+    input->folder = g_path_get_dirname (path);
+  return open_path (input, path, cancellable, error) ? g_steal_pointer (&input) : NULL;
 }
 
 void
-hl_source_free (HlSource *source)
+hl_input_free (HlInput *input)
 {
-  g_ptr_array_unref (source->files);
-  g_free (source->folder);
-  g_clear_pointer (&source->first_chunk, g_bytes_unref);
-  if (source->fd >= 0)
-    close (source->fd);
-  g_free (source);
+  g_ptr_array_unref (input->files);
+  g_free (input->folder);
+  g_clear_pointer (&input->first_chunk, g_bytes_unref);
+  if (input->fd >= 0)
+    close (input->fd);
+  g_free (input);
 }
 
 gboolean
-hl_source_add_thread_files (HlSource *source, GError **error)
+hl_input_add_thread_files (HlInput *input, GError **error)
 {
-  g_autoptr (GDir) folder = g_dir_open (source->folder, 0, error);
+  g_autoptr (GDir) folder = g_dir_open (input->folder, 0, error);
   const char *name;
 
   if (folder == NULL)
     return FALSE;
   while ((name = g_dir_read_name (folder)) != NULL)
     {
-      g_autofree char *path = g_build_filename (source->folder, name, NULL);
+      g_autofree char *path = g_build_filename (input->folder, name, NULL);
 
       if (g_str_has_prefix (name, "data.")
           && g_ascii_string_to_unsigned (name + strlen ("data."), 10, 0, G_MAXUINT, NULL, NULL)
           && g_file_test (path, G_FILE_TEST_IS_REGULAR)
-          && !add_file (source, open_for_reading (path, error), error))
+          && !add_file (input, open_for_reading (path, error), error))
         return FALSE;
     }
-  for (guint i = 0; i < source->files->len; i++)
-    hl_mapping_share_budget (source->files->pdata[i], source->files->len);
+  for (guint i = 0; i < input->files->len; i++)
+    hl_mapping_share_budget (input->files->pdata[i], input->files->len);
   return TRUE;
 }
 
 GBytes *
-hl_source_dup_kallsyms (const HlSource *source)
+hl_input_dup_kallsyms (const HlInput *input)
 {
-  g_autofree char *path = g_build_filename (source->folder, "kcore_dir", "kallsyms", NULL);
+  g_autofree char *path = g_build_filename (input->folder, "kcore_dir", "kallsyms", NULL);
   char *text;
   gsize size;
 
@@ -273,21 +273,21 @@ hl_source_dup_kallsyms (const HlSource *source)
 }
 
 GBytes *
-hl_source_read (HlSource *source, GCancellable *cancellable, GError **error)
+hl_input_read (HlInput *input, GCancellable *cancellable, GError **error)
 {
-  if (source->first_chunk != NULL)
-    return g_steal_pointer (&source->first_chunk);
-  if (source->started)
-    return source->next_chunk (source->data, cancellable, error);
-  source->started = TRUE;
-  return read_start (source, cancellable, error);
+  if (input->first_chunk != NULL)
+    return g_steal_pointer (&input->first_chunk);
+  if (input->started)
+    return input->next_chunk (input->data, cancellable, error);
+  input->started = TRUE;
+  return read_start (input, cancellable, error);
 }
 
-HlSourceState
-hl_source_wait (const HlSource *source, int timeout_ms)
+HlInputState
+hl_input_wait (const HlInput *input, int timeout_ms)
 {
-  if (source->fd < 0)
-    return HL_SOURCE_UNKNOWN;
-  return source->first_chunk != NULL || poll_input (source->fd, timeout_ms, NULL) ? HL_SOURCE_READY
-                                                                                  : HL_SOURCE_IDLE;
+  if (input->fd < 0)
+    return HL_INPUT_UNKNOWN;
+  return input->first_chunk != NULL || poll_input (input->fd, timeout_ms, NULL) ? HL_INPUT_READY
+                                                                                  : HL_INPUT_IDLE;
 }
