@@ -27,11 +27,13 @@ describe_sample (GString *line, const HlSampleRecord *sample)
 static void
 describe_map (GString *line, const HlMapRecord *map)
 {
-  g_string_append_printf (line, "%s " X64 "+" X64 " %s", map->executable ? "map" : "data", map->start, map->length, map->path);
+  g_string_append_printf (line, "%s " X64 "+" X64 " %s", map->executable ? "map" : "data",
+                          map->start, map->length, map->path);
   if (map->inode != 0)
     g_string_append_printf (line, " inode " U64, map->inode);
   if (map->build_id_size > 0)
-    g_string_append_printf (line, " id %.*s/%u", map->build_id_size, map->build_id, map->build_id_size);
+    g_string_append_printf (line, " id %.*s/%u", map->build_id_size, map->build_id,
+                            map->build_id_size);
 }
 
 char *
@@ -47,13 +49,16 @@ reading_describe_record (const HlRecord *record)
   else if (record->type == PERF_RECORD_MMAP)
     describe_map (line, &record->map);
   else if (record->type == PERF_RECORD_COMM)
-    g_string_append_printf (line, "%s %d %s", record->comm.exec ? "exec" : "comm", record->comm.tid, record->comm.name);
+    g_string_append_printf (line, "%s %d %s", record->comm.exec ? "exec" : "comm", record->comm.tid,
+                            record->comm.name);
   else if (record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_EXIT)
-    g_string_append_printf (line, "%s %d/%d of %d/%d", record->type == PERF_RECORD_FORK ? "fork" : "exit",
-                            record->task.pid, record->task.tid, record->task.parent_pid, record->task.parent_tid);
+    g_string_append_printf (line, "%s %d/%d of %d/%d",
+                            record->type == PERF_RECORD_FORK ? "fork" : "exit", record->task.pid,
+                            record->task.tid, record->task.parent_pid, record->task.parent_tid);
   else if (record->type == PERF_RECORD_KSYMBOL)
-    g_string_append_printf (line, "ksymbol " X64 "+%x %s%s", record->ksymbol.start, record->ksymbol.length,
-                            record->ksymbol.name, record->ksymbol.unregister ? " gone" : "");
+    g_string_append_printf (line, "ksymbol " X64 "+%x %s%s", record->ksymbol.start,
+                            record->ksymbol.length, record->ksymbol.name,
+                            record->ksymbol.unregister ? " gone" : "");
   else
     g_string_append_printf (line, "switch %d/%d", record->pid, record->tid);
   g_string_append_c (line, '\n');

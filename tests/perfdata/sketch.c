@@ -145,7 +145,8 @@ sketch_feature (Sketch *sketch, guint number, const char *words)
 void
 sketch_sample (Sketch *sketch, guint64 ip, guint64 time)
 {
-  sketch_record (sketch, PERF_RECORD_SAMPLE, USER, "%" G_GUINT64_FORMAT " w:7 w:7 %" G_GUINT64_FORMAT, ip, time);
+  sketch_record (sketch, PERF_RECORD_SAMPLE, USER,
+                 "%" G_GUINT64_FORMAT " w:7 w:7 %" G_GUINT64_FORMAT, ip, time);
 }
 
 void
@@ -177,11 +178,14 @@ sketch_event (Sketch *sketch, struct perf_event_attr attr, const char *ids)
 {
   GByteArray *bytes = g_byte_array_new ();
   GByteArray *id_bytes = g_byte_array_new ();
-  guint64 flags = place_flag (sketch, attr.inherit, 1, 1) | place_flag (sketch, attr.exclude_kernel, 5, 1)
-                  | place_flag (sketch, attr.exclude_hv, 6, 1) | place_flag (sketch, attr.precise_ip, 15, 2)
-                  | place_flag (sketch, attr.sample_id_all, 18, 1) | place_flag (sketch, attr.exclude_guest, 20, 1);
+  guint64 flags =
+      place_flag (sketch, attr.inherit, 1, 1) | place_flag (sketch, attr.exclude_kernel, 5, 1)
+      | place_flag (sketch, attr.exclude_hv, 6, 1) | place_flag (sketch, attr.precise_ip, 15, 2)
+      | place_flag (sketch, attr.sample_id_all, 18, 1)
+      | place_flag (sketch, attr.exclude_guest, 20, 1);
 
-  sketch_words (sketch, bytes, "w:%u w:%u %llu %llu %llu %llu %llu zeros:24 %llu %llu w:%u w:0 %llu zeros:1024",
+  sketch_words (sketch, bytes,
+                "w:%u w:%u %llu %llu %llu %llu %llu zeros:24 %llu %llu w:%u w:0 %llu zeros:1024",
                 attr.type, attr.size, attr.config, attr.sample_period, attr.sample_type,
                 attr.read_format, (unsigned long long) flags, attr.branch_sample_type,
                 attr.sample_regs_user, attr.sample_stack_user, attr.sample_regs_intr);
@@ -207,7 +211,8 @@ sketch_compress (Sketch *sketch, guint32 type, gsize piece_size)
       g_assert_cmpuint (ZSTD_compressStream2 (stream, &out, &in, ZSTD_e_flush), ==, 0);
 
       gsize padding = type == HL_RECORD_COMPRESSED2 ? -out.pos % 8 : 0;
-      put_header (sketch, sketch->records, type, 0, out.pos + padding + (type == HL_RECORD_COMPRESSED2 ? 8 : 0));
+      put_header (sketch, sketch->records, type, 0,
+                  out.pos + padding + (type == HL_RECORD_COMPRESSED2 ? 8 : 0));
       if (type == HL_RECORD_COMPRESSED2)
         put_number (sketch, sketch->records, out.pos, 8);
       g_byte_array_append (sketch->records, buffer, out.pos);
@@ -251,9 +256,9 @@ sketch_as_file (const Sketch *sketch)
       put_bytes (ids, own_ids);
     }
   put_number (sketch, out, HL_PERF_MAGIC, 8);
-  sketch_words (sketch, out, "%u %u %u %u %u %u 0 0", FILE_HEADER_SIZE, attrs->len / sketch->attrs->len,
-                FILE_HEADER_SIZE + ids->len, attrs->len, FILE_HEADER_SIZE + ids->len + attrs->len,
-                sketch->records->len);
+  sketch_words (sketch, out, "%u %u %u %u %u %u 0 0", FILE_HEADER_SIZE,
+                attrs->len / sketch->attrs->len, FILE_HEADER_SIZE + ids->len, attrs->len,
+                FILE_HEADER_SIZE + ids->len + attrs->len, sketch->records->len);
   for (guint i = 0; i < HL_N_FEATURES; i++)
     bits[i / 64] |= (guint64) (sketch->features[i] != NULL) << i % 64;
   for (guint i = 0; i < G_N_ELEMENTS (bits); i++)

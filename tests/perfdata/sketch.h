@@ -3,8 +3,8 @@
  *
  * Contents are written as words with spaces between: a bare number is a u64; `w:N`, `h:N` and `b:N`
  * are a u32, a u16 and a byte; `zeros:N` is N zero bytes; `t:TEXT` is bare text, `z:TEXT` has a NUL
- * as well, `s:TEXT` is padded as in a record, and `S:TEXT` has a length in front as in a feature. In
- * texts, `~` stands for a space. */
+ * as well, `s:TEXT` is padded as in a record, and `S:TEXT` has a length in front as in a feature.
+ * In texts, `~` stands for a space. */
 #pragma once
 
 #include "perfdata/format.h"

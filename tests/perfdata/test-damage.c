@@ -10,8 +10,12 @@
 
 #define SAMPLE_SIZE 32
 
-#define assert_mentions(text, part) \
-  g_assert_cmpstr (strstr ((text) != NULL ? (text) : "", part) != NULL ? (part) : (text), ==, part)
+static void
+assert_mentions (const char *text, const char *part)
+{
+  if (text == NULL || strstr (text, part) == NULL)
+    g_assert_cmpstr (text, ==, part);
+}
 
 static void
 add_samples (Sketch *sketch, guint n_samples)
@@ -26,7 +30,9 @@ find_records (const Sketch *sketch, GBytes *bytes)
 {
   const guint8 *data = g_bytes_get_data (bytes, NULL);
 
-  return (const guint8 *) memmem (data, g_bytes_get_size (bytes), sketch->records->data, sketch->records->len) - data;
+  return (const guint8 *) memmem (data, g_bytes_get_size (bytes), sketch->records->data,
+                                  sketch->records->len)
+         - data;
 }
 
 static void
@@ -46,7 +52,9 @@ test_file_cut_anywhere (Sketch *sketch)
       if (size < start)
         continue;
       g_assert_cmpuint (reading->events->n_samples, ==, MIN ((size - start) / SAMPLE_SIZE, 5));
-      assert_mentions (reading->info->damage, size < start + 5 * SAMPLE_SIZE ? "Later samples are missing" : "All samples are there");
+      assert_mentions (reading->info->damage, size < start + 5 * SAMPLE_SIZE
+                                                  ? "Later samples are missing"
+                                                  : "All samples are there");
     }
 }
 
@@ -232,7 +240,8 @@ test_changes_while_open (gconstpointer script)
   hl_test_succeed ("sh", "-c", script, path);
   for (; record != NULL; record = hl_reader_next (reader, NULL, &error))
     if (record->type == PERF_RECORD_SAMPLE)
-      g_free (g_compute_checksum_for_data (G_CHECKSUM_MD5, record->sample.stack, record->sample.stack_size));
+      g_free (g_compute_checksum_for_data (G_CHECKSUM_MD5, record->sample.stack,
+                                           record->sample.stack_size));
   g_assert_no_error (error);
   g_assert_nonnull (hl_reader_get_feature (reader, HL_FEATURE_NAMES));
   assert_mentions (hl_reader_get_info (reader)->damage, "changed while it was being read");
@@ -270,8 +279,8 @@ add_bomb (Sketch *sketch, const char *record, guint n_pieces)
       memcpy (plain->data + size, plain->data, size);
     }
 
-  gsize size = ZSTD_compress (packed, sizeof packed, plain->data, plain->len, 1);
-  g_assert_false (ZSTD_isError (size));
+  gsize size = ZSTD_compress (packed, sizeof packed, plain->data, plain->len, 9);
+  g_assert_cmpuint (size, <, plain->len / HL_MAX_EXPANSION / 2);
   while (n_pieces-- > 0)
     {
       sketch_words (sketch, sketch->records, "w:%d h:0 h:%zu", HL_RECORD_COMPRESSED, size + 8);
@@ -294,13 +303,29 @@ test_bomb (gconstpointer record)
 
   g_assert_no_errno (setrlimit (RLIMIT_CPU, &(struct rlimit){ 30, 30 }));
   add_samples (sketch, 1);
-  add_bomb (sketch, record, 20000); /* 160 GiB */
+  add_bomb (sketch, record, 2048); /* 16 GiB */
 
   g_autoptr (Reading) reading = read_as_file (sketch);
   g_assert_cmpstr (reading->records, ==, "1 sample 1\n");
   assert_mentions (reading->info->damage, "expands far more");
   g_assert_no_errno (getrusage (RUSAGE_SELF, &usage));
   g_assert_cmpint (usage.ru_maxrss, <, 1024 * 1024);
+}
+
+static void
+test_archive_bomb (void)
+{
+  g_autoptr (Sketch) sketch = sketch_new (FALSE);
+
+  add_samples (sketch, 1);
+  g_autoptr (GBytes) file = sketch_as_file (sketch);
+  hl_test_succeed ("sh", "-c",
+                   "head -c 32M /dev/zero | xz -0 >\"$0.xz\" && xz <\"$0\" >\"$1\" &&"
+                   "for i in $(seq 64); do cat \"$0.xz\" >>\"$1\"; done",
+                   sketch_save (file, "plain"), hl_test_path ("bomb"));
+
+  g_autoptr (Reading) reading = reading_new_for_path (hl_test_path ("bomb"));
+  assert_mentions (reading->error, "expands beyond the limit");
 }
 
 int
@@ -323,5 +348,6 @@ main (int argc, char **argv)
   g_test_add_func ("/damage/too-many-events", test_too_many_events);
   g_test_add_data_func ("/damage/bomb-of-bytes", "w:50 h:0 h:32768 zeros:32744 0 5", test_bomb);
   g_test_add_data_func ("/damage/bomb-of-records", "w:50 h:0 h:32 0 0 5", test_bomb);
+  g_test_add_func ("/damage/archive-bomb", test_archive_bomb);
   return g_test_run ();
 }

@@ -105,7 +105,8 @@ test_features (Sketch *sketch)
 static void
 add_build_id (Sketch *sketch, guint misc, const char *field, const char *path)
 {
-  g_autofree char *words = g_strdup_printf ("w:0 h:%u h:%zu w:-1 %s z:%s", misc, 37 + strlen (path), field, path);
+  g_autofree char *words =
+      g_strdup_printf ("w:0 h:%u h:%zu w:-1 %s z:%s", misc, 37 + strlen (path), field, path);
 
   sketch_feature (sketch, HL_FEATURE_BUILD_ID, words);
 }
@@ -113,25 +114,29 @@ add_build_id (Sketch *sketch, guint misc, const char *field, const char *path)
 static void
 test_build_ids (Sketch *sketch)
 {
-  static const char *const paths[] = { "[kernel.kallsyms]_text", "/sized", "/padded", "/twice", "/guest" };
+  static const char *const paths[] = { "[kernel.kallsyms]_text", "/sized", "/padded", "/twice",
+                                       "/guest" };
 
   add_basic_event (sketch);
   add_build_id (sketch, KERNEL, "t:kkkkkkkkkkkkkkkkkkkk zeros:4", "/boot/vmlinux-6.6");
-  add_build_id (sketch, USER | HL_MISC_BUILD_ID_SIZE, "t:abcdefghijklmnopqrst b:5 zeros:3", "/sized");
+  add_build_id (sketch, USER | HL_MISC_BUILD_ID_SIZE, "t:abcdefghijklmnopqrst b:5 zeros:3",
+                "/sized");
   add_build_id (sketch, USER, "t:abcdefgh zeros:16", "/padded");
   add_build_id (sketch, USER, "t:first... zeros:16", "/twice");
   add_build_id (sketch, USER, "t:second.. zeros:16", "/twice");
   add_build_id (sketch, PERF_RECORD_MISC_GUEST_USER, "t:abcdefgh zeros:16", "/guest");
   sketch_record (sketch, HL_RECORD_BUILD_ID, USER, "w:-1 t:injected zeros:16 s:/record zeros:4");
   for (gsize i = 0; i < G_N_ELEMENTS (paths); i++)
-    sketch_record (sketch, PERF_RECORD_MMAP, i == 0 ? KERNEL : USER, "w:7 w:7 1 1 0 s:%s 0 0", paths[i]);
+    sketch_record (sketch, PERF_RECORD_MMAP, i == 0 ? KERNEL : USER, "w:7 w:7 1 1 0 s:%s 0 0",
+                   paths[i]);
   sketch_record (sketch, PERF_RECORD_MMAP, USER, "w:7 w:7 1 1 0 s:/record 0 0");
-  reading_free (sketch_expect (sketch, "0 map 1+1 [kernel.vmlinux]_text id kkkkkkkkkkkkkkkkkkkk/20\n"
-                                       "0 map 1+1 /sized id abcde/5\n"
-                                       "0 map 1+1 /padded id abcdefgh/8\n"
-                                       "0 map 1+1 /twice\n"
-                                       "0 map 1+1 /guest\n"
-                                       "0 map 1+1 /record id injected/8\n"));
+  reading_free (sketch_expect (sketch,
+                               "0 map 1+1 [kernel.vmlinux]_text id kkkkkkkkkkkkkkkkkkkk/20\n"
+                               "0 map 1+1 /sized id abcde/5\n"
+                               "0 map 1+1 /padded id abcdefgh/8\n"
+                               "0 map 1+1 /twice\n"
+                               "0 map 1+1 /guest\n"
+                               "0 map 1+1 /record id injected/8\n"));
 }
 
 static void
@@ -148,9 +153,11 @@ test_tracing_data (Sketch *outer)
       attr.type = PERF_TYPE_TRACEPOINT;
       attr.config = 47;
       sketch_event (sketch, attr, "");
-      sketch_words (sketch, sketch->records,
-                    "w:66 h:0 %s t:\027\010Dtracing z:0.6 b:0 b:8 w:4096 z:header_page 0 z:header_event 0 "
-                    "w:0 w:1 z:probe w:1 18 t:name:~main\nID:~47\n zeros:15", starts[i]);
+      sketch_words (
+          sketch, sketch->records,
+          "w:66 h:0 %s t:\027\010Dtracing z:0.6 b:0 b:8 w:4096 z:header_page 0 z:header_event 0 "
+          "w:0 w:1 z:probe w:1 18 t:name:~main\nID:~47\n zeros:15",
+          starts[i]);
       sketch_sample (sketch, 1, 1);
 
       g_autoptr (Reading) reading = sketch_expect (sketch, "1 sample 1\n");
@@ -283,7 +290,8 @@ test_directory (Sketch *sketch)
     {
       g_autoptr (Reading) reading = reading_new_for_path (paths[i]);
 
-      g_assert_cmpstr (reading->records, ==, "0 comm 7 app\n10 sample 1\n20 sample 2\n30 sample 3\n40 sample 4\n");
+      g_assert_cmpstr (reading->records, ==,
+                       "0 comm 7 app\n10 sample 1\n20 sample 2\n30 sample 3\n40 sample 4\n");
       g_assert_cmpstr (reading->info->damage, ==, NULL);
       g_assert_cmpuint (g_bytes_get_size (hl_reader_get_kallsyms (reading->reader)), ==, 12);
     }
@@ -338,7 +346,8 @@ read_until_caught_up (HlReader *reader, GCancellable *cancellable, GError **erro
   GString *lines = g_string_new (NULL);
   const HlRecord *record;
 
-  while ((record = hl_reader_next (reader, cancellable, error)) != NULL && record->type != HL_RECORD_CAUGHT_UP)
+  while ((record = hl_reader_next (reader, cancellable, error)) != NULL
+         && record->type != HL_RECORD_CAUGHT_UP)
     {
       g_autofree char *line = reading_describe_record (record);
 
@@ -350,7 +359,8 @@ read_until_caught_up (HlReader *reader, GCancellable *cancellable, GError **erro
 static void
 test_live_pipe (Sketch *sketch)
 {
-  static const char *const batches[] = { "0 comm 7 app\n", "1 sample 1\n", "1000000000 sample 2\n" };
+  static const char *const batches[] = { "0 comm 7 app\n", "1 sample 1\n",
+                                         "1000000000 sample 2\n" };
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
   g_autoptr (GError) error = NULL;
   int ends[2];
@@ -425,8 +435,10 @@ main (int argc, char **argv)
   sketch_add_test ("/layouts/plain-file-named-data", test_plain_file_named_data);
   g_test_add_data_func ("/layouts/gzip", "gzip <\"$0\" >\"$1\"", test_packed);
   g_test_add_data_func ("/layouts/xz", "xz -0 <\"$0\" >\"$1\"", test_packed);
-  g_test_add_data_func ("/layouts/gzip-members", "{ head -c 99 | gzip; gzip; } <\"$0\" >\"$1\"", test_packed);
-  g_test_add_data_func ("/layouts/xz-members", "{ head -c 99 | xz -0; xz -0; } <\"$0\" >\"$1\"", test_packed);
+  g_test_add_data_func ("/layouts/gzip-members", "{ head -c 99 | gzip; gzip; } <\"$0\" >\"$1\"",
+                        test_packed);
+  g_test_add_data_func ("/layouts/xz-members", "{ head -c 99 | xz -0; xz -0; } <\"$0\" >\"$1\"",
+                        test_packed);
   sketch_add_test ("/layouts/messages-at-the-end", test_messages_after_the_last_record);
   sketch_add_test ("/layouts/live-pipe", test_live_pipe);
   g_test_add_func ("/layouts/progress-and-cancel", test_progress_and_cancel);

@@ -16,11 +16,15 @@ test_side_band (Sketch *sketch)
 {
   sketch_event (sketch, sketch_attr (BASIC_FIELDS), "");
   sketch_record (sketch, PERF_RECORD_MMAP, USER, "w:7 w:7 0x1000 0x100 0 s:/old w:7 w:7 1");
-  sketch_record (sketch, PERF_RECORD_MMAP2, USER, "w:7 w:7 0x2000 0x100 0 w:8 w:1 42 0 w:5 w:2 s:/a~b w:7 w:7 2");
-  sketch_record (sketch, PERF_RECORD_MMAP2, USER | PERF_RECORD_MISC_MMAP_BUILD_ID,
-                 "w:7 w:7 0x3000 0x100 0 b:3 zeros:3 t:abcdefghijklmnopqrst w:5 w:2 s:/id w:7 w:7 3");
-  sketch_record (sketch, PERF_RECORD_MMAP2, USER | PERF_RECORD_MISC_MMAP_DATA, "w:7 w:7 0x4000 0x100 0 zeros:24 w:3 w:2 s:[heap] w:7 w:7 4");
-  sketch_record (sketch, PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC, "w:7 w:8 s:longer.than.fifteen w:7 w:8 5");
+  sketch_record (sketch, PERF_RECORD_MMAP2, USER,
+                 "w:7 w:7 0x2000 0x100 0 w:8 w:1 42 0 w:5 w:2 s:/a~b w:7 w:7 2");
+  sketch_record (
+      sketch, PERF_RECORD_MMAP2, USER | PERF_RECORD_MISC_MMAP_BUILD_ID,
+      "w:7 w:7 0x3000 0x100 0 b:3 zeros:3 t:abcdefghijklmnopqrst w:5 w:2 s:/id w:7 w:7 3");
+  sketch_record (sketch, PERF_RECORD_MMAP2, USER | PERF_RECORD_MISC_MMAP_DATA,
+                 "w:7 w:7 0x4000 0x100 0 zeros:24 w:3 w:2 s:[heap] w:7 w:7 4");
+  sketch_record (sketch, PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC,
+                 "w:7 w:8 s:longer.than.fifteen w:7 w:8 5");
   sketch_record (sketch, PERF_RECORD_FORK, 0, "w:9 w:7 w:10 w:8 6 w:7 w:8 6");
   sketch_record (sketch, PERF_RECORD_EXIT, 0, "w:9 w:7 w:10 w:8 7 w:9 w:10 7");
   sketch_record (sketch, PERF_RECORD_KSYMBOL, 0, "0x5000 w:0x20 h:1 h:1 s:bpf_prog w:7 w:7 8");
@@ -39,7 +43,8 @@ test_side_band (Sketch *sketch)
 static void
 test_every_sample_field (Sketch *sketch)
 {
-  struct perf_event_attr attr = sketch_attr ((PERF_SAMPLE_WEIGHT_STRUCT << 1) - 1 - PERF_SAMPLE_WEIGHT);
+  struct perf_event_attr attr =
+      sketch_attr ((PERF_SAMPLE_WEIGHT_STRUCT << 1) - 1 - PERF_SAMPLE_WEIGHT);
 
   attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED;
   attr.branch_sample_type = PERF_SAMPLE_BRANCH_HW_INDEX | HL_BRANCH_COUNTERS;
@@ -58,8 +63,9 @@ test_every_sample_field (Sketch *sketch)
   const HlRecord *record = hl_reader_next (reader, NULL, NULL);
   const HlSampleRecord *sample = &record->sample;
   g_autofree char *line = reading_describe_record (record);
-  const guint64 late[] = { sample->weight, sample->data_src, sample->transaction, sample->phys_addr,
-                           sample->cgroup, sample->data_page_size, sample->code_page_size };
+  const guint64 late[] = { sample->weight,        sample->data_src, sample->transaction,
+                           sample->phys_addr,     sample->cgroup,   sample->data_page_size,
+                           sample->code_page_size };
 
   g_assert_cmpstr (line, ==, "100 sample 10 x50 via 10 20\n");
   g_assert_cmpint (record->pid, ==, 7);
@@ -79,7 +85,8 @@ test_every_sample_field (Sketch *sketch)
 static void
 test_kernel_thread_has_no_user_part (Sketch *sketch)
 {
-  struct perf_event_attr attr = sketch_attr (BASIC_FIELDS | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER);
+  struct perf_event_attr attr =
+      sketch_attr (BASIC_FIELDS | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER);
 
   attr.sample_regs_user = 1;
   sketch_event (sketch, attr, "");
@@ -124,7 +131,8 @@ static void
 test_layout_differs_by_event (Sketch *sketch)
 {
   sketch_event (sketch, sketch_attr (PERF_SAMPLE_IDENTIFIER | BASIC_FIELDS | PERF_SAMPLE_CPU), "1");
-  sketch_event (sketch, sketch_attr (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD), "2");
+  sketch_event (sketch,
+                sketch_attr (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD), "2");
   sketch_record (sketch, PERF_RECORD_SAMPLE, USER, "1 0xa w:7 w:7 30 0");
   sketch_record (sketch, PERF_RECORD_SAMPLE, USER, "2 20 99");
   sketch_record (sketch, PERF_RECORD_COMM, 0, "w:7 w:7 s:b 10 2");
@@ -171,14 +179,18 @@ test_inherited_read (Sketch *sketch)
 static void
 test_branch_call_stack (Sketch *sketch)
 {
-  struct perf_event_attr attr = sketch_attr (BASIC_FIELDS | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK);
+  struct perf_event_attr attr =
+      sketch_attr (BASIC_FIELDS | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK);
 
   attr.branch_sample_type = PERF_SAMPLE_BRANCH_CALL_STACK | PERF_SAMPLE_BRANCH_HW_INDEX;
   sketch_event (sketch, attr, "");
-  sketch_record (sketch, PERF_RECORD_SAMPLE, USER, "0x15 w:7 w:7 1 3 " IN_USER " 0x15 0xbad 2 0 0x25 0x10 0 0x35 0x20 0");
-  sketch_record (sketch, PERF_RECORD_SAMPLE, KERNEL, "0xf0 w:7 w:7 2 4 " IN_KERNEL " 0xf0 " IN_USER " 0x18 1 0 0x25 0x10 0");
+  sketch_record (sketch, PERF_RECORD_SAMPLE, USER,
+                 "0x15 w:7 w:7 1 3 " IN_USER " 0x15 0xbad 2 0 0x25 0x10 0 0x35 0x20 0");
+  sketch_record (sketch, PERF_RECORD_SAMPLE, KERNEL,
+                 "0xf0 w:7 w:7 2 4 " IN_KERNEL " 0xf0 " IN_USER " 0x18 1 0 0x25 0x10 0");
   sketch_record (sketch, PERF_RECORD_SAMPLE, USER, "0x15 w:7 w:7 3 3 " IN_USER " 0x15 0x2a 0 0");
-  expect (sketch, "1 sample 15 via U 15 26 36\n2 sample f0 via K f0 U 18 26\n3 sample 15 via U 15 2a\n");
+  expect (sketch,
+          "1 sample 15 via U 15 26 36\n2 sample f0 via K f0 U 18 26\n3 sample 15 via U 15 2a\n");
 }
 
 static void
@@ -195,7 +207,8 @@ test_plain_branches_are_no_stack (Sketch *sketch)
 static void
 test_branch_counters_of_a_group (Sketch *sketch)
 {
-  struct perf_event_attr attr = sketch_attr (BASIC_FIELDS | PERF_SAMPLE_ID | PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_WEIGHT);
+  struct perf_event_attr attr =
+      sketch_attr (BASIC_FIELDS | PERF_SAMPLE_ID | PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_WEIGHT);
 
   sketch_event (sketch, attr, "1");
   attr.branch_sample_type = HL_BRANCH_COUNTERS;
@@ -211,7 +224,8 @@ test_branch_counters_of_a_group (Sketch *sketch)
 static void
 add_deferred (Sketch *sketch, guint tid, guint time, guint cookie)
 {
-  sketch_record (sketch, PERF_RECORD_SAMPLE, KERNEL, "0xf0 w:7 w:%u %u 4 " IN_KERNEL " 0xf0 " DEFERRED " %u", tid, time, cookie);
+  sketch_record (sketch, PERF_RECORD_SAMPLE, KERNEL,
+                 "0xf0 w:7 w:%u %u 4 " IN_KERNEL " 0xf0 " DEFERRED " %u", tid, time, cookie);
 }
 
 static void
@@ -226,7 +240,9 @@ test_deferred_chains (Sketch *sketch)
   sketch_record (sketch, HL_RECORD_CALLCHAIN_DEFERRED, USER, "500 2 0x10 0x20 w:7 w:7 4");
   sketch_record (sketch, HL_RECORD_CALLCHAIN_DEFERRED, USER, "499 1 0xbad w:7 w:8 5");
   sketch_record (sketch, HL_RECORD_CALLCHAIN_DEFERRED, USER, "500 1 0x30 w:7 w:8 6");
-  expect (sketch, "1 sample f0 via K f0 U 10 20\n3 sample f0 via K f0 U 10 20\n2 sample f0 via K f0 U 30\n");
+  expect (
+      sketch,
+      "1 sample f0 via K f0 U 10 20\n3 sample f0 via K f0 U 10 20\n2 sample f0 via K f0 U 30\n");
 }
 
 static void

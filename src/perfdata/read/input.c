@@ -140,9 +140,9 @@ open_stream (HlInput *input, GCancellable *cancellable, GError **error)
       && !hl_container_identify (bytes, size, &layout, &swap, error))
     return FALSE;
   if (layout == HL_LAYOUT_FILE)
-    return add_file (
-        input, hl_unpack (start, read_descriptor, input, &input->is_cut, cancellable, error),
-        error);
+    return add_file (input,
+                     hl_unpack (start, read_descriptor, input, &input->is_cut, cancellable, error),
+                     error);
 
   /* A recorder loses samples while it waits for a full pipe. */
   fcntl (input->fd, F_SETPIPE_SZ, CHUNK_SIZE);
@@ -289,5 +289,5 @@ hl_input_wait (const HlInput *input, int timeout_ms)
   if (input->fd < 0)
     return HL_INPUT_UNKNOWN;
   return input->first_chunk != NULL || poll_input (input->fd, timeout_ms, NULL) ? HL_INPUT_READY
-                                                                                  : HL_INPUT_IDLE;
+                                                                                : HL_INPUT_IDLE;
 }

@@ -6,9 +6,9 @@
 
 typedef struct
 {
-  GPtrArray *files; /* of HlMapping, the one with the header first; empty for a stream */
-  gboolean is_cut;  /* it was compressed, and that broke off */
-  char *folder;     /* where its other files would be; NULL if it can have none */
+  GPtrArray *files;   /* of HlMapping, the one with the header first; empty for a stream */
+  gboolean is_cut;    /* it was compressed, and that broke off */
+  char *folder;       /* where its other files would be; NULL if it can have none */
   gboolean is_folder; /* whether that is what the user named */
 
   HlChunkFunc next_chunk;

@@ -54,7 +54,8 @@ open_files (HlIntake *intake, GError **error)
 
   if (!hl_container_read (main_file, header, &records, error))
     return FALSE;
-  if (input->is_folder || (input->folder != NULL && header->sections[HL_FEATURE_DIR_FORMAT].at != NULL))
+  if (input->is_folder
+      || (input->folder != NULL && header->sections[HL_FEATURE_DIR_FORMAT].at != NULL))
     {
       if (!hl_input_add_thread_files (input, error))
         return FALSE;
@@ -213,7 +214,7 @@ HlIntakeResult
 hl_intake_step (HlIntake *intake, GCancellable *cancellable, GError **error)
 {
   return intake->input->files->len > 0 ? step_through_files (intake, error)
-                                        : step_through_stream (intake, cancellable, error);
+                                       : step_through_stream (intake, cancellable, error);
 }
 
 double

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "perfdata/read/header.h"
-#include "perfdata/read/order.h"
 #include "perfdata/read/input.h"
+#include "perfdata/read/order.h"
 
 typedef struct HlIntake HlIntake;
 

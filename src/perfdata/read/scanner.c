@@ -80,8 +80,7 @@ scan (HlScanner *scanner, GError **error)
         }
       else if (record.type == HL_RECORD_FINISHED_ROUND)
         return HL_SCAN_FINISHED_ROUND;
-      else if (is_compressed (&record)
-               && !scanner->expanding)
+      else if (is_compressed (&record) && !scanner->expanding)
         start_expanding (scanner, &record);
       else if (!hl_header_take_record (scanner->header, &record, error))
         return HL_SCAN_FAILED;

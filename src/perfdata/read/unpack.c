@@ -147,12 +147,17 @@ unpack_chunk (Unpacker *unpacker, GBytes *chunk, GCancellable *cancellable, GErr
   HlCursor in = hl_cursor_for_bytes (chunk, FALSE);
   gsize size;
 
-  unpacker->n_read += hl_cursor_left (&in);
   if (!unpacker->is_xz && unpacker->gzip == NULL)
-    return write_out (unpacker, in.at, hl_cursor_left (&in), cancellable, error);
+    {
+      unpacker->n_read += hl_cursor_left (&in);
+      return write_out (unpacker, in.at, hl_cursor_left (&in), cancellable, error);
+    }
   do
     {
+      const guint8 *start = in.at;
+
       size = unpacker->is_xz ? convert_xz (unpacker, &in) : convert_gzip (unpacker, &in);
+      unpacker->n_read += in.at - start;
       if (!write_out (unpacker, unpacker->buffer, size, cancellable, error))
         return FALSE;
     }
