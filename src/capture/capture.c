@@ -24,14 +24,14 @@ struct HlCapture
 static HlCaptureEnd
 follow_hand_over (HlCapture *capture)
 {
-  g_autoptr (HlSource) old_source = NULL;
+  g_autoptr (HlTap) old_tap = NULL;
 
-  if (!hl_run_follow (capture->run, hl_stream_get_descendants (capture->stream), &old_source))
+  if (!hl_run_follow (capture->run, hl_stream_get_descendants (capture->stream), &old_tap))
     return HL_CAPTURE_TARGET_EXITED;
-  if (old_source != NULL)
+  if (old_tap != NULL)
     {
-      hl_stream_drain (capture->stream, old_source);
-      hl_stream_add_source (capture->stream, hl_run_get_source (capture->run));
+      hl_stream_drain (capture->stream, old_tap);
+      hl_stream_add_tap (capture->stream, hl_run_get_tap (capture->run));
     }
   return HL_CAPTURE_RUNNING;
 }
@@ -39,14 +39,14 @@ follow_hand_over (HlCapture *capture)
 static void
 finish (HlCapture *capture, HlCaptureEnd end)
 {
-  g_autoptr (HlSource) source = hl_run_finish (capture->run, end);
+  g_autoptr (HlTap) tap = hl_run_finish (capture->run, end);
   g_autofree HlReading *readings = hl_run_read (capture->run, NULL, NULL);
   GError *failure = NULL;
 
-  hl_stream_drain (capture->stream, source);
+  hl_stream_drain (capture->stream, tap);
   if (readings != NULL)
     hl_stream_add_final_losses (capture->stream, readings);
-  hl_stream_finish_round (capture->stream, source, hl_run_is_measuring (capture->run));
+  hl_stream_finish_round (capture->stream, tap, hl_run_is_measuring (capture->run));
 
   if (end == HL_CAPTURE_HELPER_LOST)
     hl_client_fail_lost (&failure);
@@ -67,11 +67,10 @@ drain (gpointer data)
 
       end = hl_run_wait (run, (round_end_us - g_get_monotonic_time () + 999) / 1000);
       if (g_get_monotonic_time () < round_end_us && was_measuring == hl_run_is_measuring (run))
-        hl_stream_drain (capture->stream, hl_run_get_source (run));
+        hl_stream_drain (capture->stream, hl_run_get_tap (run));
       else
         {
-          hl_stream_finish_round (capture->stream, hl_run_get_source (run),
-                                  hl_run_is_measuring (run));
+          hl_stream_finish_round (capture->stream, hl_run_get_tap (run), hl_run_is_measuring (run));
           round_end_us = g_get_monotonic_time () + ROUND_US;
         }
 
@@ -83,9 +82,9 @@ drain (gpointer data)
 }
 
 static void
-describe_kernel (HlCapture *capture, HlSource *source)
+describe_kernel (HlCapture *capture, HlTap *tap)
 {
-  int fd = hl_source_steal_kallsyms (source);
+  int fd = hl_tap_steal_kallsyms (tap);
 
   if (fd < 0)
     return;
@@ -93,7 +92,7 @@ describe_kernel (HlCapture *capture, HlSource *source)
   capture->kallsyms = hl_kallsyms_new (fd);
   if (hl_kallsyms_get_start (capture->kallsyms) != 0)
     {
-      hl_preamble_add_kernel (hl_queue_get_buffer (capture->queue), source,
+      hl_preamble_add_kernel (hl_queue_get_buffer (capture->queue), tap,
                               hl_kallsyms_get_start (capture->kallsyms));
       return;
     }
@@ -111,15 +110,15 @@ hl_capture_start (const HlCaptureSpec *spec, GCancellable *cancellable, GError *
   if ((capture->run = hl_run_new (spec, 0, cancellable, error)) == NULL)
     return NULL;
 
-  HlSource *source = hl_run_get_source (capture->run);
-  if ((capture->stream = hl_stream_new (capture->queue, spec, source, error)) == NULL)
+  HlTap *tap = hl_run_get_tap (capture->run);
+  if ((capture->stream = hl_stream_new (capture->queue, spec, tap, error)) == NULL)
     return NULL;
-  describe_kernel (capture, source);
-  hl_stream_add_source (capture->stream, source);
+  describe_kernel (capture, tap);
+  hl_stream_add_tap (capture->stream, tap);
   hl_queue_flush (capture->queue);
 
   guint n_events;
-  const struct perf_event_attr *first = &hl_source_get_events (source, &n_events)->attr;
+  const struct perf_event_attr *first = &hl_tap_get_events (tap, &n_events)->attr;
   capture->frequency_hz = first->freq ? first->sample_freq : 0;
 
   if (!hl_run_begin (capture->run, error))

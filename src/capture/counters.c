@@ -23,13 +23,13 @@ drive (gpointer data)
 
   while (end == HL_CAPTURE_RUNNING)
     {
-      g_autoptr (HlSource) old_source = NULL;
+      g_autoptr (HlTap) old_tap = NULL;
 
       end = hl_run_wait (counters->run, CHECK_MS);
-      if (end == HL_CAPTURE_TARGET_EXITED && hl_run_follow (counters->run, NULL, &old_source))
+      if (end == HL_CAPTURE_TARGET_EXITED && hl_run_follow (counters->run, NULL, &old_tap))
         end = HL_CAPTURE_RUNNING;
     }
-  hl_source_free (hl_run_finish (counters->run, end));
+  hl_tap_free (hl_run_finish (counters->run, end));
 
   g_mutex_lock (&counters->lock);
   g_cond_broadcast (&counters->ended);
@@ -49,7 +49,7 @@ hl_counters_start (const HlCaptureSpec *spec, GCancellable *cancellable, GError 
     return NULL;
 
   HlCounters *counters = g_new0 (HlCounters, 1);
-  const HlOpenEvent *events = hl_source_get_events (hl_run_get_source (run), &counters->n_events);
+  const HlOpenEvent *events = hl_tap_get_events (hl_run_get_tap (run), &counters->n_events);
   counters->events = g_memdup2 (events, counters->n_events * sizeof *events);
   counters->run = g_steal_pointer (&run);
   counters->driver = g_thread_new ("hl-count", drive, counters);

@@ -16,7 +16,7 @@ capture_dep = declare_dependency(
     'processes.c',
     'queue.c',
     'run.c',
-    'source.c',
+    'tap.c',
     'stream.c',
     'title.c',
     'watch.c',

@@ -34,10 +34,10 @@ hl_notices_take (GPtrArray *notices, char *notice)
 }
 
 static char *
-describe_lower_rate (const HlSource *source)
+describe_lower_rate (const HlTap *tap)
 {
   guint n_events;
-  const HlOpenEvent *events = hl_source_get_events (source, &n_events);
+  const HlOpenEvent *events = hl_tap_get_events (tap, &n_events);
   guint64 highest_hz = 0;
 
   for (guint i = 0; i < n_events; i++)
@@ -50,13 +50,13 @@ describe_lower_rate (const HlSource *source)
 }
 
 void
-hl_notices_add_for_source (GPtrArray *notices, const HlSource *source)
+hl_notices_add_for_tap (GPtrArray *notices, const HlTap *tap)
 {
-  HlFallbacks fallbacks = hl_source_get_fallbacks (source);
+  HlFallbacks fallbacks = hl_tap_get_fallbacks (tap);
 
   for (guint i = 0; i < G_N_ELEMENTS (sentences); i++)
     if (fallbacks & sentences[i].fallback)
       hl_notices_take (notices, g_strdup (_(sentences[i].sentence)));
   if (fallbacks & HL_FALLBACK_LOWER_RATE)
-    hl_notices_take (notices, describe_lower_rate (source));
+    hl_notices_take (notices, describe_lower_rate (tap));
 }

@@ -63,9 +63,9 @@ add_kernel_map (GByteArray *out, const char *name, guint64 start, guint64 length
 }
 
 void
-hl_preamble_add_kernel (GByteArray *out, const HlSource *source, guint64 kernel_start)
+hl_preamble_add_kernel (GByteArray *out, const HlTap *tap, guint64 kernel_start)
 {
-  g_autoptr (GVariant) modules = hl_source_dup_member (source, HL_DESCRIPTION_MODULES);
+  g_autoptr (GVariant) modules = hl_tap_dup_member (tap, HL_DESCRIPTION_MODULES);
   g_auto (GStrv) lines = g_strsplit (g_variant_get_bytestring (modules), "\n", -1);
 
   add_kernel_map (out, "[kernel.kallsyms]_text", kernel_start, G_MAXUINT64 - kernel_start,
@@ -121,9 +121,9 @@ add_map (GByteArray *out, gint32 pid, char *line)
 }
 
 void
-hl_preamble_add_tasks (GByteArray *out, const HlSource *source)
+hl_preamble_add_tasks (GByteArray *out, const HlTap *tap)
 {
-  g_autoptr (GVariant) tasks = hl_source_dup_member (source, HL_DESCRIPTION_TASKS);
+  g_autoptr (GVariant) tasks = hl_tap_dup_member (tap, HL_DESCRIPTION_TASKS);
   GVariantIter processes, *threads;
   HlRecord name = { .type = PERF_RECORD_COMM };
   const char *maps;

@@ -32,8 +32,8 @@ struct HlRun
   gboolean paused;
   HlCaptureEnd end;
 
-  GMutex source_lock; /* likewise; apart, as it is held during calls to the helper */
-  HlSource *source;
+  GMutex tap_lock; /* likewise; apart, as it is held during calls to the helper */
+  HlTap *tap;
   HlReading *final_readings;
   guint n_events;
   gint64 begin_us, end_us;
@@ -41,7 +41,7 @@ struct HlRun
 
 #define LOCKED(mutex) G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (mutex)
 
-static HlSource *
+static HlTap *
 open_process (HlRun *run, GPid pid, HlOpenFlags flags, GCancellable *cancellable, GError **error)
 {
   g_autoptr (HlCaptureSpec) spec = hl_capture_spec_copy (run->spec);
@@ -49,16 +49,16 @@ open_process (HlRun *run, GPid pid, HlOpenFlags flags, GCancellable *cancellable
   spec->target = HL_TARGET_PROCESSES;
   g_array_set_size (spec->ids, 0);
   g_array_append_val (spec->ids, pid);
-  return hl_source_open (spec, run->flags | flags, cancellable, error);
+  return hl_tap_open (spec, run->flags | flags, cancellable, error);
 }
 
 static void
-note_source (HlRun *run, const HlSource *source)
+note_tap (HlRun *run, const HlTap *tap)
 {
   LOCKED (&run->lock);
 
-  run->fallbacks |= hl_source_get_fallbacks (source);
-  hl_notices_add_for_source (run->notices, source);
+  run->fallbacks |= hl_tap_get_fallbacks (tap);
+  hl_notices_add_for_tap (run->notices, tap);
 }
 
 static void
@@ -109,14 +109,14 @@ hl_run_new (const HlCaptureSpec *spec, HlOpenFlags flags, GCancellable *cancella
   run->spec->output_fd = -1;
 
   run->may_hand_over = spec->target == HL_TARGET_LAUNCH;
-  run->source = spec->target == HL_TARGET_LAUNCH
-                    ? open_process (run, run->pid, HL_OPEN_ON_EXEC, cancellable, error)
-                    : hl_source_open (spec, flags, cancellable, error);
-  if (run->source == NULL || g_cancellable_set_error_if_cancelled (cancellable, error))
+  run->tap = spec->target == HL_TARGET_LAUNCH
+                 ? open_process (run, run->pid, HL_OPEN_ON_EXEC, cancellable, error)
+                 : hl_tap_open (spec, flags, cancellable, error);
+  if (run->tap == NULL || g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
 
-  hl_source_get_events (run->source, &run->n_events);
-  note_source (run, run->source);
+  hl_tap_get_events (run->tap, &run->n_events);
+  note_tap (run, run->tap);
   watch_target (run);
   return g_steal_pointer (&run);
 }
@@ -124,7 +124,7 @@ hl_run_new (const HlCaptureSpec *spec, HlOpenFlags flags, GCancellable *cancella
 void
 hl_run_free (HlRun *run)
 {
-  g_clear_pointer (&run->source, hl_source_free);
+  g_clear_pointer (&run->tap, hl_tap_free);
   g_clear_pointer (&run->launch, hl_launch_free);
   g_clear_pointer (&run->watch, hl_watch_free);
   hl_capture_spec_free (run->spec);
@@ -133,7 +133,7 @@ hl_run_free (HlRun *run)
   g_ptr_array_unref (run->notices);
   g_free (run->final_readings);
   g_mutex_clear (&run->lock);
-  g_mutex_clear (&run->source_lock);
+  g_mutex_clear (&run->tap_lock);
   g_free (run);
 }
 
@@ -145,9 +145,9 @@ apply_pause (HlRun *run, GError **error)
   if (wanted == run->measuring)
     return TRUE;
 
-  LOCKED (&run->source_lock);
+  LOCKED (&run->tap_lock);
   run->measuring = wanted;
-  return hl_source_enable (run->source, wanted, error);
+  return hl_tap_enable (run->tap, wanted, error);
 }
 
 gboolean
@@ -170,7 +170,7 @@ hl_run_wait (HlRun *run, int timeout_ms)
     LIFELINE,
     FIRST_RING
   };
-  const GPtrArray *rings = hl_source_get_rings (run->source);
+  const GPtrArray *rings = hl_tap_get_rings (run->tap);
   g_autofree struct pollfd *fds = g_new (struct pollfd, FIRST_RING + rings->len);
   double end_ms =
       run->spec->duration_s > 0 ? run->begin_us / 1e3 + run->spec->duration_s * 1e3 : G_MAXDOUBLE;
@@ -178,7 +178,7 @@ hl_run_wait (HlRun *run, int timeout_ms)
 
   fds[WAKE_UP] = (struct pollfd){ run->wake_up_fd, POLLIN };
   fds[TARGET] = (struct pollfd){ run->watch != NULL ? hl_watch_get_fd (run->watch) : -1, POLLIN };
-  fds[LIFELINE] = (struct pollfd){ hl_source_get_lifeline (run->source), POLLIN };
+  fds[LIFELINE] = (struct pollfd){ hl_tap_get_lifeline (run->tap), POLLIN };
   for (guint i = 0; i < rings->len; i++)
     fds[FIRST_RING + i] = (struct pollfd){ hl_ring_get_fd (rings->pdata[i]), POLLIN };
 
@@ -223,11 +223,11 @@ follow_descendants (HlRun *run, GHashTable *descendants)
 
 /* The records of both go into one stream. */
 static gboolean
-have_same_events (const HlSource *a, const HlSource *b)
+have_same_events (const HlTap *a, const HlTap *b)
 {
   guint n_a, n_b;
-  const HlOpenEvent *events_a = hl_source_get_events (a, &n_a);
-  const HlOpenEvent *events_b = hl_source_get_events (b, &n_b);
+  const HlOpenEvent *events_a = hl_tap_get_events (a, &n_a);
+  const HlOpenEvent *events_b = hl_tap_get_events (b, &n_b);
 
   for (guint i = 0; i < MIN (n_a, n_b); i++)
     if (events_a[i].name != events_b[i].name
@@ -237,14 +237,14 @@ have_same_events (const HlSource *a, const HlSource *b)
 }
 
 static gboolean
-follow_instance (HlRun *run, GDesktopAppInfo *application, GPid pid, HlSource **old_source)
+follow_instance (HlRun *run, GDesktopAppInfo *application, GPid pid, HlTap **old_tap)
 {
   g_autofree char *name =
       hl_text_dup_printable (g_app_info_get_name (G_APP_INFO (application)), -1);
-  g_autoptr (HlSource) source = open_process (run, pid, 0, run->stop, NULL);
+  g_autoptr (HlTap) tap = open_process (run, pid, 0, run->stop, NULL);
 
   set_pid (run, pid);
-  if (source == NULL || !have_same_events (source, run->source))
+  if (tap == NULL || !have_same_events (tap, run->tap))
     {
       hl_run_take_notice (
           run, g_strdup_printf (_("%s handed over to process %d. Attach to that to profile it."),
@@ -255,18 +255,18 @@ follow_instance (HlRun *run, GDesktopAppInfo *application, GPid pid, HlSource **
   hl_run_take_notice (
       run, g_strdup_printf (_("%s handed over to process %d, which is measured from then on."),
                                name, pid));
-  note_source (run, source);
+  note_tap (run, tap);
   hl_watch_add_process (run->watch, pid);
   run->measuring = FALSE;
 
-  LOCKED (&run->source_lock);
-  *old_source = run->source;
-  run->source = g_steal_pointer (&source);
+  LOCKED (&run->tap_lock);
+  *old_tap = run->tap;
+  run->tap = g_steal_pointer (&tap);
   return TRUE;
 }
 
 gboolean
-hl_run_follow (HlRun *run, GHashTable *descendants, HlSource **old_source)
+hl_run_follow (HlRun *run, GHashTable *descendants, HlTap **old_tap)
 {
   const HlCaptureSpec *spec = run->spec;
   int wait_status;
@@ -287,33 +287,33 @@ hl_run_follow (HlRun *run, GHashTable *descendants, HlSource **old_source)
   GPid pid = hl_application_find_instance (application, hl_launch_get_final_name (run->launch));
   if (pid != 0
       && (descendants == NULL || !g_hash_table_contains (descendants, GINT_TO_POINTER (pid))))
-    return follow_instance (run, application, pid, old_source);
+    return follow_instance (run, application, pid, old_tap);
 
   run->follows_descendants = TRUE;
   return follow_descendants (run, descendants);
 }
 
-HlSource *
+HlTap *
 hl_run_finish (HlRun *run, HlCaptureEnd end)
 {
-  HlSource *source = run->source;
+  HlTap *tap = run->tap;
 
-  g_mutex_lock (&run->source_lock);
-  if (end != HL_CAPTURE_HELPER_LOST && hl_source_enable (source, FALSE, NULL))
-    run->final_readings = hl_source_read (source, NULL);
+  g_mutex_lock (&run->tap_lock);
+  if (end != HL_CAPTURE_HELPER_LOST && hl_tap_enable (tap, FALSE, NULL))
+    run->final_readings = hl_tap_read (tap, NULL);
   run->end_us = g_get_monotonic_time ();
-  run->source = NULL;
-  g_mutex_unlock (&run->source_lock);
+  run->tap = NULL;
+  g_mutex_unlock (&run->tap_lock);
 
   LOCKED (&run->lock);
   run->end = end;
-  return source;
+  return tap;
 }
 
-HlSource *
-hl_run_get_source (HlRun *run)
+HlTap *
+hl_run_get_tap (HlRun *run)
 {
-  return run->source;
+  return run->tap;
 }
 
 gboolean
@@ -349,12 +349,12 @@ hl_run_is_paused (HlRun *run)
 HlReading *
 hl_run_read (HlRun *run, double *seconds, GError **error)
 {
-  LOCKED (&run->source_lock);
+  LOCKED (&run->tap_lock);
 
   if (seconds != NULL)
     *seconds = ((run->end_us ?: g_get_monotonic_time ()) - run->begin_us) / (double) G_USEC_PER_SEC;
-  if (run->source != NULL)
-    return hl_source_read (run->source, error);
+  if (run->tap != NULL)
+    return hl_tap_read (run->tap, error);
   if (run->final_readings != NULL)
     return g_memdup2 (run->final_readings, run->n_events * sizeof (HlReading));
   hl_client_fail_lost (error);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "capture/capture.h"
-#include "capture/source.h"
+#include "capture/tap.h"
 
 typedef struct HlRun HlRun;
 
@@ -20,22 +20,22 @@ gboolean hl_run_begin (HlRun *run, GError **error);
 HlCaptureEnd hl_run_wait (HlRun *run, int timeout_ms);
 
 /* After HL_CAPTURE_TARGET_EXITED: goes on with whatever took over from a launched application,
- * which may be among its @descendants (a set of pids, or NULL). Otherwise the source is a new one,
+ * which may be among its @descendants (a set of pids, or NULL). Otherwise the tap is a new one,
  * and
- * @old_source receives the previous. Returns FALSE if nothing took over. */
-gboolean hl_run_follow (HlRun *run, GHashTable *descendants, HlSource **old_source);
+ * @old_tap receives the previous. Returns FALSE if nothing took over. */
+gboolean hl_run_follow (HlRun *run, GHashTable *descendants, HlTap **old_tap);
 
-/* Disables the events, takes their final readings, and says why. The caller gets the source. */
-HlSource *hl_run_finish (HlRun *run, HlCaptureEnd end);
+/* Disables the events, takes their final readings, and says why. The caller gets the tap. */
+HlTap *hl_run_finish (HlRun *run, HlCaptureEnd end);
 
-HlSource *hl_run_get_source (HlRun *run);
+HlTap *hl_run_get_tap (HlRun *run);
 /* Whether the events are enabled now, which trails what hl_run_set_paused() asks for. */
 gboolean hl_run_is_measuring (HlRun *run);
 
 void hl_run_stop (HlRun *run);
 void hl_run_set_paused (HlRun *run, gboolean paused);
 gboolean hl_run_is_paused (HlRun *run);
-/* As hl_source_read(); after the end, the final readings. */
+/* As hl_tap_read(); after the end, the final readings. */
 HlReading *hl_run_read (HlRun *run, double *seconds, GError **error);
 void hl_run_take_notice (HlRun *run, char *notice);
 GStrv hl_run_dup_notices (HlRun *run);

@@ -92,10 +92,10 @@ write_header (HlStream *stream, const HlCaptureSpec *spec, const HlOpenEvent *op
 }
 
 HlStream *
-hl_stream_new (HlQueue *queue, const HlCaptureSpec *spec, const HlSource *source, GError **error)
+hl_stream_new (HlQueue *queue, const HlCaptureSpec *spec, const HlTap *tap, GError **error)
 {
   HlStream *stream = g_new0 (HlStream, 1);
-  const HlOpenEvent *opened = hl_source_get_events (source, &stream->n_events);
+  const HlOpenEvent *opened = hl_tap_get_events (tap, &stream->n_events);
 
   stream->queue = queue;
   stream->events = g_new0 (Event, stream->n_events);
@@ -125,9 +125,9 @@ hl_stream_free (HlStream *stream)
 }
 
 void
-hl_stream_add_source (HlStream *stream, const HlSource *source)
+hl_stream_add_tap (HlStream *stream, const HlTap *tap)
 {
-  g_autoptr (GVariant) ids = hl_source_dup_member (source, HL_DESCRIPTION_IDS);
+  g_autoptr (GVariant) ids = hl_tap_dup_member (tap, HL_DESCRIPTION_IDS);
   GVariantIter iter;
   guint64 id;
   guint32 event;
@@ -138,7 +138,7 @@ hl_stream_add_source (HlStream *stream, const HlSource *source)
                             hl_cursor ((const guint8 *) &id, sizeof id, FALSE));
 
   stream->n_lost_by_kernel = 0;
-  hl_preamble_add_tasks (hl_queue_get_buffer (stream->queue), source);
+  hl_preamble_add_tasks (hl_queue_get_buffer (stream->queue), tap);
 }
 
 static gboolean
@@ -284,9 +284,9 @@ take_record (const struct perf_event_header *header, gpointer data)
 }
 
 void
-hl_stream_drain (HlStream *stream, const HlSource *source)
+hl_stream_drain (HlStream *stream, const HlTap *tap)
 {
-  const GPtrArray *rings = hl_source_get_rings (source);
+  const GPtrArray *rings = hl_tap_get_rings (tap);
 
   for (guint i = 0; i < rings->len; i++)
     hl_ring_drain (rings->pdata[i], take_record, stream);
@@ -302,11 +302,11 @@ report_losses (HlStream *stream, guint64 time_ns)
 }
 
 void
-hl_stream_finish_round (HlStream *stream, const HlSource *source, gboolean measuring)
+hl_stream_finish_round (HlStream *stream, const HlTap *tap, gboolean measuring)
 {
   HlRecord heartbeat = hl_record_new_heartbeat (get_time_ns (), measuring);
 
-  hl_stream_drain (stream, source);
+  hl_stream_drain (stream, tap);
   report_losses (stream, heartbeat.time_ns);
   if (stream->off_cpu_event != HL_NO_EVENT)
     hl_encode_record (hl_queue_get_buffer (stream->queue),

@@ -5,25 +5,25 @@
 #pragma once
 
 #include "capture/queue.h"
-#include "capture/source.h"
+#include "capture/tap.h"
 
 typedef struct HlStream HlStream;
 
 /* Beyond this backlog in the queue, samples are counted as lost. */
 #define HL_MAX_BACKLOG_BYTES (256 << 20)
 
-/* Writes the stream's header and @source's events into @queue, which must outlive it. */
-HlStream *hl_stream_new (HlQueue *queue, const HlCaptureSpec *spec, const HlSource *source,
+/* Writes the stream's header and @tap's events into @queue, which must outlive it. */
+HlStream *hl_stream_new (HlQueue *queue, const HlCaptureSpec *spec, const HlTap *tap,
                          GError **error);
 void hl_stream_free (HlStream *stream);
 
-/* Call this before draining a source, be it the first or another with the same events. */
-void hl_stream_add_source (HlStream *stream, const HlSource *source);
+/* Call this before draining a tap, be it the first or another with the same events. */
+void hl_stream_add_tap (HlStream *stream, const HlTap *tap);
 
-void hl_stream_drain (HlStream *stream, const HlSource *source);
+void hl_stream_drain (HlStream *stream, const HlTap *tap);
 
 /* Drains, and tells the reader that time has passed. */
-void hl_stream_finish_round (HlStream *stream, const HlSource *source, gboolean measuring);
+void hl_stream_finish_round (HlStream *stream, const HlTap *tap, gboolean measuring);
 
 /* The kernel reports a loss with the next record, so the last shows only in the final readings. */
 void hl_stream_add_final_losses (HlStream *stream, const HlReading *readings);

@@ -1,4 +1,4 @@
-#include "capture/source.h"
+#include "capture/tap.h"
 
 #include "base/text.h"
 #include "capture/client.h"
@@ -7,7 +7,7 @@
 
 #include <glib/gi18n.h>
 
-struct HlSource
+struct HlTap
 {
   HlEventSet *set; /* or else */
   HlClient *client;
@@ -35,32 +35,32 @@ typedef enum
 } Route;
 
 void
-hl_source_free (HlSource *source)
+hl_tap_free (HlTap *tap)
 {
-  g_clear_pointer (&source->set, hl_event_set_free);
-  g_clear_pointer (&source->client_rings, g_ptr_array_unref);
-  g_clear_pointer (&source->client, hl_client_free);
-  g_clear_pointer (&source->description, g_variant_unref);
-  g_free (source->events);
-  g_free (source);
+  g_clear_pointer (&tap->set, hl_event_set_free);
+  g_clear_pointer (&tap->client_rings, g_ptr_array_unref);
+  g_clear_pointer (&tap->client, hl_client_free);
+  g_clear_pointer (&tap->description, g_variant_unref);
+  g_free (tap->events);
+  g_free (tap);
 }
 
 GVariant *
-hl_source_dup_member (const HlSource *source, guint member)
+hl_tap_dup_member (const HlTap *tap, guint member)
 {
-  return g_variant_get_child_value (source->description, member);
+  return g_variant_get_child_value (tap->description, member);
 }
 
 static void
-read_events (HlSource *source)
+read_events (HlTap *tap)
 {
-  g_autoptr (GVariant) events = hl_source_dup_member (source, HL_DESCRIPTION_EVENTS);
+  g_autoptr (GVariant) events = hl_tap_dup_member (tap, HL_DESCRIPTION_EVENTS);
 
-  source->n_events = g_variant_n_children (events);
-  source->events = g_new0 (HlOpenEvent, source->n_events);
-  for (guint i = 0; i < source->n_events; i++)
+  tap->n_events = g_variant_n_children (events);
+  tap->events = g_new0 (HlOpenEvent, tap->n_events);
+  for (guint i = 0; i < tap->n_events; i++)
     {
-      HlOpenEvent *event = &source->events[i];
+      HlOpenEvent *event = &tap->events[i];
       g_autoptr (GVariant) attr = NULL;
 
       g_variant_get_child (events, i, "(&siub@ay)", &event->name, &event->option, &event->leader,
@@ -73,26 +73,26 @@ read_events (HlSource *source)
 }
 
 static gboolean
-map_client_rings (HlSource *source, GError **error)
+map_client_rings (HlTap *tap, GError **error)
 {
   g_autoptr (GArray) fds = g_array_new (FALSE, FALSE, sizeof (int));
   guint32 n_rings;
   guint64 ring_bytes;
   gboolean sound = TRUE;
 
-  g_variant_get_child (source->description, HL_DESCRIPTION_N_RINGS, "u", &n_rings);
-  g_variant_get_child (source->description, HL_DESCRIPTION_RING_BYTES, "t", &ring_bytes);
+  g_variant_get_child (tap->description, HL_DESCRIPTION_N_RINGS, "u", &n_rings);
+  g_variant_get_child (tap->description, HL_DESCRIPTION_RING_BYTES, "t", &ring_bytes);
   while (sound && fds->len < n_rings)
-    sound = hl_client_fetch_rings (source->client, fds, error);
+    sound = hl_client_fetch_rings (tap->client, fds, error);
 
-  source->client_rings = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_ring_free);
+  tap->client_rings = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_ring_free);
   for (guint i = 0; i < fds->len; i++)
     {
       HlRing *ring = hl_ring_map (g_array_index (fds, int, i), ring_bytes, sound ? error : NULL);
 
       sound &= ring != NULL;
       if (ring != NULL)
-        g_ptr_array_add (source->client_rings, ring);
+        g_ptr_array_add (tap->client_rings, ring);
     }
   return sound;
 }
@@ -119,31 +119,30 @@ refine_mistake (HlClient *client, const HlOpenRequest *request, GError **error)
 }
 
 /* Replaces @error, which may not be NULL. */
-static HlSource *
+static HlTap *
 attempt (const Opening *opening, Route route, HlOpenFlags flags, GError **error)
 {
-  g_autoptr (HlSource) source = g_new0 (HlSource, 1);
+  g_autoptr (HlTap) tap = g_new0 (HlTap, 1);
   HlOpenRequest request = opening->request;
 
   g_clear_error (error);
   request.flags |= flags;
   if (route == DIRECTLY)
-    source->set = hl_event_set_open (&request, &source->description, error);
-  else if ((source->client =
-                hl_client_new (route == BY_HELPER_ASKING, opening->cancellable, error)))
+    tap->set = hl_event_set_open (&request, &tap->description, error);
+  else if ((tap->client = hl_client_new (route == BY_HELPER_ASKING, opening->cancellable, error)))
     {
-      source->description = hl_client_open (source->client, request.spec, request.flags,
-                                            request.cgroup_fd, opening->cancellable, error);
-      if (source->description == NULL)
-        refine_mistake (source->client, &request, error);
-      else if (!map_client_rings (source, error))
+      tap->description = hl_client_open (tap->client, request.spec, request.flags,
+                                         request.cgroup_fd, opening->cancellable, error);
+      if (tap->description == NULL)
+        refine_mistake (tap->client, &request, error);
+      else if (!map_client_rings (tap, error))
         return NULL;
     }
 
-  if (source->description == NULL)
+  if (tap->description == NULL)
     return NULL;
-  read_events (source);
-  return g_steal_pointer (&source);
+  read_events (tap);
+  return g_steal_pointer (&tap);
 }
 
 static gboolean
@@ -170,7 +169,7 @@ assess (Opening *opening)
 }
 
 /* From the most to the least that needs no password, and then the least that needs one. */
-static HlSource *
+static HlTap *
 open_with_less_than_root (Opening *opening, GError **error)
 {
   const HlCaptureSpec *spec = opening->request.spec;
@@ -190,24 +189,24 @@ open_with_less_than_root (Opening *opening, GError **error)
     { opening->fits_user_only, DIRECTLY, HL_OPEN_USER_ONLY },
     { TRUE, BY_HELPER_ASKING, opening->fits_own ? HL_OPEN_OWN : 0 },
   };
-  HlSource *source = NULL;
+  HlTap *tap = NULL;
 
   for (guint i = 0; i < G_N_ELEMENTS (steps) && lacks_permission (*error); i++)
     if (steps[i].applies)
-      source = attempt (opening, steps[i].route, steps[i].flags, error);
+      tap = attempt (opening, steps[i].route, steps[i].flags, error);
 
-  if (source == NULL && spec->off_cpu && opening->fits_user_only && lacks_permission (*error))
+  if (tap == NULL && spec->off_cpu && opening->fits_user_only && lacks_permission (*error))
     {
       g_autoptr (GError) ignored = NULL;
 
-      source = attempt (opening, DIRECTLY, HL_OPEN_USER_ONLY | HL_OPEN_BARE_WAITS, &ignored);
+      tap = attempt (opening, DIRECTLY, HL_OPEN_USER_ONLY | HL_OPEN_BARE_WAITS, &ignored);
     }
-  return source;
+  return tap;
 }
 
-HlSource *
-hl_source_open (const HlCaptureSpec *spec, HlOpenFlags flags, GCancellable *cancellable,
-                GError **error)
+HlTap *
+hl_tap_open (const HlCaptureSpec *spec, HlOpenFlags flags, GCancellable *cancellable,
+             GError **error)
 {
   g_autoptr (HlEventSources) sources = hl_event_sources_new (NULL, NULL);
   g_autoptr (GError) failure = NULL;
@@ -224,71 +223,71 @@ hl_source_open (const HlCaptureSpec *spec, HlOpenFlags flags, GCancellable *canc
       return NULL;
     }
 
-  HlSource *source = attempt (&opening, DIRECTLY, 0, &failure);
+  HlTap *tap = attempt (&opening, DIRECTLY, 0, &failure);
   if (lacks_permission (failure))
-    source = open_with_less_than_root (&opening, &failure);
+    tap = open_with_less_than_root (&opening, &failure);
 
   if (opening.request.cgroup_fd >= 0)
     close (opening.request.cgroup_fd);
-  if (source == NULL)
+  if (tap == NULL)
     g_propagate_error (error, g_steal_pointer (&failure));
-  return source;
+  return tap;
 }
 
 const HlOpenEvent *
-hl_source_get_events (const HlSource *source, guint *n_events)
+hl_tap_get_events (const HlTap *tap, guint *n_events)
 {
-  *n_events = source->n_events;
-  return source->events;
+  *n_events = tap->n_events;
+  return tap->events;
 }
 
 HlFallbacks
-hl_source_get_fallbacks (const HlSource *source)
+hl_tap_get_fallbacks (const HlTap *tap)
 {
   guint32 fallbacks;
 
-  g_variant_get_child (source->description, HL_DESCRIPTION_FALLBACKS, "u", &fallbacks);
+  g_variant_get_child (tap->description, HL_DESCRIPTION_FALLBACKS, "u", &fallbacks);
   return fallbacks;
 }
 
 const GPtrArray *
-hl_source_get_rings (const HlSource *source)
+hl_tap_get_rings (const HlTap *tap)
 {
-  return source->set != NULL ? hl_event_set_get_rings (source->set) : source->client_rings;
+  return tap->set != NULL ? hl_event_set_get_rings (tap->set) : tap->client_rings;
 }
 
 int
-hl_source_get_lifeline (const HlSource *source)
+hl_tap_get_lifeline (const HlTap *tap)
 {
-  return source->set != NULL ? -1 : hl_client_get_lifeline (source->client);
+  return tap->set != NULL ? -1 : hl_client_get_lifeline (tap->client);
 }
 
 int
-hl_source_steal_kallsyms (HlSource *source)
+hl_tap_steal_kallsyms (HlTap *tap)
 {
-  return source->set != NULL ? hl_event_set_open_kallsyms (source->set)
-                             : hl_client_steal_kallsyms (source->client);
+  return tap->set != NULL ? hl_event_set_open_kallsyms (tap->set)
+                          : hl_client_steal_kallsyms (tap->client);
 }
 
 gboolean
-hl_source_enable (HlSource *source, gboolean enabled, GError **error)
+hl_tap_enable (HlTap *tap, gboolean enabled, GError **error)
 {
-  if (source->set == NULL)
-    return hl_client_enable (source->client, enabled, error);
-  hl_event_set_enable (source->set, enabled);
+  if (tap->set == NULL)
+    return hl_client_enable (tap->client, enabled, error);
+  hl_event_set_enable (tap->set, enabled);
   return TRUE;
 }
 
 HlReading *
-hl_source_read (HlSource *source, GError **error)
+hl_tap_read (HlTap *tap, GError **error)
 {
-  g_autoptr (GVariant) readings = source->set != NULL
-                                      ? g_variant_ref_sink (hl_event_set_read (source->set))
-                                      : hl_client_read (source->client, error);
+  g_autoptr (GVariant) readings = tap->set != NULL
+                                      ? g_variant_ref_sink (hl_event_set_read (tap->set))
+                                      : hl_client_read (tap->client, error);
 
   if (readings == NULL)
     return NULL;
-  if (g_variant_n_children (readings) != source->n_events)
+  if (g_variant_n_children (readings) != tap->n_events)
     {
       hl_client_fail_lost (error);
       return NULL;
