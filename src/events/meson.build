@@ -2,8 +2,10 @@ events_deps = [base_dep, dependency('libbpf', version: '>= 1.1', include_type: '
 events_dep = declare_dependency(
   dependencies: events_deps,
   link_with: static_library('events',
+    'catalogue.c',
     'cgroup.c',
     'comparison.c',
+    'descriptions.c',
     'event.c',
     'filter.c',
     'filter-program.c',

@@ -129,6 +129,15 @@ hl_pmus_dup_hybrid (HlEventSources *sources)
   return pmus;
 }
 
+gboolean
+hl_pmus_have_core (HlEventSources *sources)
+{
+  g_auto (GStrv) core_types = dup_pmus_with_file (sources, NULL, "cpus");
+  g_autofree char *only_type = hl_pmu_dup_file (sources, "cpu", NULL, "type");
+
+  return core_types[0] != NULL || only_type != NULL;
+}
+
 HlFormatResult
 hl_pmu_format_apply (const char *format, guint64 value, struct perf_event_attr *attr)
 {

@@ -20,6 +20,9 @@ GStrv hl_pmus_dup_with_alias (HlEventSources *sources, const char *alias);
 /* One for each core type of a hybrid CPU; none on any other. */
 GStrv hl_pmus_dup_hybrid (HlEventSources *sources);
 
+/* Whether the processor has counters that the kernel can use. */
+gboolean hl_pmus_have_core (HlEventSources *sources);
+
 typedef enum
 {
   HL_FORMAT_APPLIED,
