@@ -217,17 +217,23 @@ hl_filter_counts_itself (const HlFilter *filter)
   return filter->comparisons->len > 0;
 }
 
+gboolean
+hl_filter_sees_each_occurrence (const struct perf_event_attr *attr)
+{
+  return attr->type == PERF_TYPE_TRACEPOINT || attr->type == PERF_TYPE_BREAKPOINT
+         || (attr->type == PERF_TYPE_SOFTWARE && !hl_event_attr_is_clock (attr));
+}
+
 void
 hl_filter_prepare_counter (const HlFilter *filter, struct perf_event_attr *attr)
 {
-  gboolean sees_each = attr->type == PERF_TYPE_SOFTWARE || attr->type == PERF_TYPE_BREAKPOINT;
-
   if (!hl_filter_counts_itself (filter) || filter->on_tracepoint)
     return;
   attr->freq = FALSE;
-  attr->sample_period = hl_event_attr_is_clock (attr) ? CLOCK_PERIOD_NS
-                        : sees_each                   ? 1
-                                                      : HARDWARE_PERIOD;
+  if (hl_filter_sees_each_occurrence (attr))
+    attr->sample_period = 1;
+  else
+    attr->sample_period = hl_event_attr_is_clock (attr) ? CLOCK_PERIOD_NS : HARDWARE_PERIOD;
 }
 
 gboolean

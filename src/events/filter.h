@@ -47,6 +47,8 @@ gboolean hl_filter_check_recorded (const HlFilter *filter, guint64 sample_type, 
  * clocks), and take its count from hl_filter_read_count() in place of the descriptors' sum. */
 struct perf_event_attr;
 gboolean hl_filter_counts_itself (const HlFilter *filter);
+/* Whether such a count is exact. */
+gboolean hl_filter_sees_each_occurrence (const struct perf_event_attr *attr);
 /* Sets that period; does nothing where the kernel's count will do. */
 void hl_filter_prepare_counter (const HlFilter *filter, struct perf_event_attr *attr);
 gboolean hl_filter_attach_counter (HlFilter *filter, int event_fd, GError **error);

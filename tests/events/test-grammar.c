@@ -70,7 +70,7 @@ test_like_perf (void)
     "r1a8", "r1a8:kp", "mem:0x1000", "mem:0x1000:x", "mem:0x1000/2:w:u", "mem:4096:u",
     "{instructions:k,branches}:u", "{instructions:G,branches:p}:kp", "{instructions,branches:k}:D",
     "{instructions:p,branches}:pp", "{instructions,branches}:k", "instructions/period=1234/u",
-    "instructions/freq=77/", "cpu/event=0xabc,umask=2,edge/k", "cpu/mem-loads,ldlat=30/pp",
+    "instructions/freq=77/", "cpu/event=0xabc,umask=2,edge/k", "cpu/mem-loads,ldlat=31/pp",
     "cpu/config=0x10,config1=3,config2=4/", "cpu/r1a8/", "mem-loads:u",
   };
   g_autoptr (HlEventSources) machine = machine_new (FALSE);
@@ -180,6 +180,18 @@ test_hybrid (void)
   g_assert_cmphex (ATTR (events, 4)->config, ==, 0xa00000001);
   g_assert_cmpuint (EVENT (events, 5)->n_parts, ==, 1);
   g_assert_null (EVENT (events, 5)->parts[0].cpus);
+}
+
+/* perf 6.1 ORs the two together. */
+static void
+test_term_overrides_alias (void)
+{
+  g_autoptr (HlEventSources) machine = machine_new (FALSE);
+  g_autoptr (GPtrArray) events
+      = machine_parse (machine, "cpu/mem-loads,ldlat=30/,cpu/open-ended,umask=2/", NULL);
+
+  g_assert_cmpuint (ATTR (events, 0)->config1, ==, 30);
+  g_assert_cmphex (ATTR (events, 1)->config, ==, 0x210);
 }
 
 static void
@@ -330,6 +342,7 @@ main (int argc, char **argv)
   g_test_add_func ("/grammar/tracepoints", test_tracepoints);
   g_test_add_func ("/grammar/unreadable-tracefs", test_unreadable_tracefs);
   g_test_add_func ("/grammar/hybrid", test_hybrid);
+  g_test_add_func ("/grammar/term-overrides-alias", test_term_overrides_alias);
   g_test_add_func ("/grammar/uncore", test_uncore);
   g_test_add_func ("/grammar/mistakes", test_mistakes);
   g_test_add_func ("/grammar/limits", test_limits);
