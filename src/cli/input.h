@@ -7,6 +7,7 @@ typedef struct
 {
   char *path; /* NULL for perf.data */
   char *symfs;
+  GStrv filters;
   gboolean will_be_saved;
   HlSession *session; /* once loaded */
 } HlCliInput;
@@ -15,7 +16,7 @@ void hl_cli_input_clear (HlCliInput *input);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HlCliInput, hl_cli_input_clear)
 
-/* -i and --symfs. */
+/* -i, --symfs and --filter. */
 void hl_cli_input_add_options (HlCliInput *input, GOptionContext *context);
 
 const char *hl_cli_input_get_path (const HlCliInput *input);

@@ -60,14 +60,12 @@ int
 hl_cli_list (int argc, char **argv, GError **error)
 {
   g_autoptr (GOptionContext) context = hl_cli_context_new (
-      argv[0], _("[PATTERN]"),
-      _("Lists the events that match some words or a shell pattern, and whether they work here."));
+      argv[0], _("[PATTERN]"), _("Lists the events that match some words or a shell pattern, and whether they work here."));
   g_auto (GStrv) words = NULL;
   gboolean json = FALSE;
   const GOptionEntry options[] = {
     { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_("Print JSON") },
-    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_STRING_ARRAY, &words },
-    G_OPTION_ENTRY_NULL,
+      { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_STRING_ARRAY, &words }, G_OPTION_ENTRY_NULL,
   };
 
   g_option_context_add_main_entries (context, options, GETTEXT_PACKAGE);

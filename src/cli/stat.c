@@ -111,12 +111,11 @@ get_exit_status (HlCounters *counters)
 int
 hl_cli_stat (int argc, char **argv, GError **error)
 {
-  g_autoptr (GOptionContext) context
-      = hl_cli_context_new (argv[0], _("[-- COMMAND…]"), _("Counts events exactly."));
+  g_autoptr (GOptionContext) context =
+      hl_cli_context_new (argv[0], _("[-- COMMAND…]"), _("Counts events exactly."));
   gboolean json = FALSE;
   const GOptionEntry options[] = {
-    { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_("Print JSON") },
-    G_OPTION_ENTRY_NULL,
+    { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_("Print JSON") }, G_OPTION_ENTRY_NULL,
   };
 
   g_option_context_add_main_entries (context, options, GETTEXT_PACKAGE);

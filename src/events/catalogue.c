@@ -89,10 +89,12 @@ add_generic (GPtrArray *catalogue, HlEventSources *sources)
 
       add_entry (catalogue,
                  (HlCatalogueEntry){
-                     g_strdup (event->name), event->alias, g_strdup (_(event->description)),
-                     hardware ? HL_EVENT_KIND_HARDWARE : HL_EVENT_KIND_SOFTWARE,
-                     hardware ? probe_hardware (sources, event->name)
-                              : probe (sources, event->name, only_in_kernel ? "" : ":u") });
+                     g_strdup (event->name), event->alias,
+                     g_strdup (_(event->description)),
+                               hardware ? HL_EVENT_KIND_HARDWARE : HL_EVENT_KIND_SOFTWARE,
+                               hardware
+                                   ? probe_hardware (sources, event->name)
+                                   : probe (sources, event->name, only_in_kernel ? "" : ":u") });
     }
 }
 
@@ -128,7 +130,7 @@ add_pmu (GPtrArray *catalogue, HlEventSources *sources, const char *pmu)
       add_entry (catalogue, (HlCatalogueEntry){
                                 name, NULL,
                                 g_strdup_printf (_("Counted by the unit “%s” as %s"), pmu, terms),
-                                HL_EVENT_KIND_PMU, availability });
+                                                 HL_EVENT_KIND_PMU, availability });
     }
 }
 
@@ -141,9 +143,9 @@ add_tracepoints (GPtrArray *catalogue, HlEventSources *sources)
   HlEventAvailability availability = probe (sources, "dummy", ":k");
 
   for (; names != NULL && *names != NULL; names++)
-    add_entry (catalogue, (HlCatalogueEntry){ g_strdup (*names), NULL,
-                                              hl_describe_tracepoint (*names),
-                                              HL_EVENT_KIND_TRACEPOINT, availability });
+    add_entry (catalogue,
+               (HlCatalogueEntry){ g_strdup (*names), NULL, hl_describe_tracepoint (*names),
+                                   HL_EVENT_KIND_TRACEPOINT, availability });
 }
 
 GPtrArray *
@@ -183,7 +185,7 @@ hl_event_kind_get_title (HlEventKind kind)
 {
   static const char *const titles[] = {
     N_("Hardware"), N_("Software"), N_("Cache"), N_("PMU"), N_("Tracepoint"),
-  };
+    };
 
   return _(titles[kind]);
 }

@@ -2,6 +2,7 @@
 
 #include "perfdata/off-cpu.h"
 #include "profile/carried.h"
+#include "profile/sample-filter.h"
 #include "profile/stacks.h"
 #include "profile/threads.h"
 #include "profile/waits.h"
@@ -29,6 +30,7 @@ struct HlProfile
   guint64 start_ns, end_ns;
   guint64 n_forgotten;
   gsize budget;
+  HlFilter *filter;
 
   HlRecordTap tap;
   gpointer tap_data;
@@ -93,6 +95,7 @@ void
 hl_profile_free (HlProfile *profile)
 {
   g_clear_pointer (&profile->waits, hl_waits_free);
+  g_clear_pointer (&profile->filter, hl_filter_free);
   hl_carried_clear (&profile->carried);
   hl_stacks_free (profile->stacks);
   hl_threads_free (profile->threads);
@@ -117,6 +120,12 @@ void
 hl_profile_set_budget (HlProfile *profile, gsize bytes)
 {
   profile->budget = bytes;
+}
+
+void
+hl_profile_set_filter (HlProfile *profile, HlFilter *filter)
+{
+  profile->filter = filter;
 }
 
 static void
@@ -163,7 +172,13 @@ static void
 append_span (gpointer data, HlTrace trace, HlStackEnd end, guint64 time_ns, guint64 period)
 {
   HlProfile *profile = data;
+  const HlTask *task = &hl_column_at (&profile->tables.tasks, HlTask, trace.task);
+  HlFilterSample span = {
+    .pid = task->pid, .tid = task->tid, .cpu = trace.cpu, .time = time_ns, .period = period
+  };
 
+  if (profile->filter != NULL && !hl_filter_matches (profile->filter, &span))
+    return;
   append_sample (profile, trace, end, time_ns, period);
   profile->start_ns = MIN (profile->start_ns, time_ns - MIN (period, time_ns));
 }
@@ -224,6 +239,23 @@ add_sample (HlProfile *profile, const HlRecord *record, const HlReader *reader)
     tap_unwound (profile, record);
 }
 
+static gboolean
+add_filtered_sample (HlProfile *profile, const HlRecord *record, const HlReader *reader,
+                     GError **error)
+{
+  guint n_events;
+  guint64 sample_type = hl_reader_get_events (reader, &n_events)[record->event].attr.sample_type;
+  gboolean begins_wait =
+      profile->waits != NULL && hl_waits_owns_event (profile->waits, record->event);
+
+  if (!hl_filter_check_recorded (profile->filter, begins_wait ? HL_SPAN_SAMPLE_TYPE : sample_type,
+                                 error))
+    return FALSE;
+  if (begins_wait || hl_filter_matches_record (profile->filter, record))
+    add_sample (profile, record, reader);
+  return TRUE;
+}
+
 static void
 add_other (HlProfile *profile, const HlRecord *record, HlReader *reader)
 {
@@ -256,10 +288,12 @@ hl_profile_read (HlProfile *profile, HlReader *reader, GCancellable *cancellable
     {
       if (!profile->events_settled)
         look_for_waits (profile, record, reader);
-      if (record->type == PERF_RECORD_SAMPLE)
-        add_sample (profile, record, reader);
-      else
+      if (record->type != PERF_RECORD_SAMPLE)
         add_other (profile, record, reader);
+      else if (profile->filter == NULL)
+        add_sample (profile, record, reader);
+      else if (!add_filtered_sample (profile, record, reader, &failure))
+        break;
 
       if (n % RECORDS_BETWEEN_CHECKS == 0)
         {

@@ -1,6 +1,7 @@
 /* The sample store. One thread feeds it records; any thread takes snapshots. */
 #pragma once
 
+#include "events/filter.h"
 #include "perfdata/reader.h"
 #include "profile/snapshot.h"
 
@@ -19,6 +20,10 @@ void hl_profile_set_tap (HlProfile *profile, HlRecordTap tap, gpointer data);
 
 /* From now on, the oldest samples are let go whenever the store outgrows @bytes. */
 void hl_profile_set_budget (HlProfile *profile, gsize bytes);
+
+/* Takes in only the samples that pass @filter, which it takes over. Reading fails at the first
+ * sample that does not carry what the filter tests. */
+void hl_profile_set_filter (HlProfile *profile, HlFilter *filter);
 
 /* Takes in all of @reader, publishing now and then and at the end, even after a failure. */
 gboolean hl_profile_read (HlProfile *profile, HlReader *reader, GCancellable *cancellable,

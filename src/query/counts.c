@@ -76,7 +76,8 @@ static gboolean
 divide_by (const Counters *all, const Counter *counter, guint32 type, guint64 config, double *ratio)
 {
   for (const Counter *other = all->counters; other < all->counters + all->n_counters; other++)
-    if (is_event (other, type, config) && other->count->count > 0 && are_comparable (counter, other))
+    if (is_event (other, type, config) && other->count->count > 0
+        && are_comparable (counter, other))
       {
         *ratio = (double) counter->count->count / other->count->count;
         return TRUE;
@@ -108,7 +109,8 @@ dup_ratio (const Counters *all, const Counter *counter)
     return g_strdup_printf (_("%.2f per cycle"), ratio);
   if (IS_RATIO (BRANCH_MISSES, BRANCH_INSTRUCTIONS))
     return g_strdup_printf (_("%.2f%% of branches"), 100 * ratio);
-  if (IS_RATIO (STALLED_CYCLES_FRONTEND, CPU_CYCLES) || IS_RATIO (STALLED_CYCLES_BACKEND, CPU_CYCLES))
+  if (IS_RATIO (STALLED_CYCLES_FRONTEND, CPU_CYCLES)
+      || IS_RATIO (STALLED_CYCLES_BACKEND, CPU_CYCLES))
     return g_strdup_printf (_("%.2f%% of cycles"), 100 * ratio);
   if (IS_RATIO (CACHE_MISSES, CACHE_REFERENCES)
       || (attr->type == PERF_TYPE_HW_CACHE && config & CACHE_MISS_BIT
@@ -153,12 +155,12 @@ static char *
 dup_note (const HlCaptureSpec *spec, const Counter *counter)
 {
   const HlCount *count = counter->count;
-  gboolean filtered
-      = spec->target == HL_TARGET_USER || (counter->filter != NULL && counter->filter[0] != '\0');
+  gboolean filtered =
+      spec->target == HL_TARGET_USER || (counter->filter != NULL && counter->filter[0] != '\0');
 
   if (count->scaled)
     return g_strdup_printf (_("scaled: counted %.1f%% of the time"),
-                            100.0 * count->running_ns / MAX (count->enabled_ns, 1));
+                               100.0 * count->running_ns / MAX (count->enabled_ns, 1));
   if (filtered && counter->event != NULL
       && !hl_filter_sees_each_occurrence (&counter->event->parts->attr))
     return g_strdup (_("estimated: filtered by sampling"));
@@ -173,11 +175,11 @@ make_row (const HlCaptureSpec *spec, const Counters *all, const Counter *counter
   if (!count->supported || (count->enabled_ns > 0 && count->running_ns == 0))
     return (HlCountRow){ count->name,
                          g_strdup (count->supported ? _("not counted") : _("not supported")),
-                         g_strdup (""), g_strdup ("") };
+                                   g_strdup (""), g_strdup ("") };
 
   char *note = dup_note (spec, counter);
-  return (HlCountRow){ count->name, dup_amount (counter, count->count), dup_rate (all, counter), note,
-                       .exact = note[0] == '\0' };
+  return (HlCountRow){ count->name, dup_amount (counter, count->count), dup_rate (all, counter),
+                       note, .exact = note[0] == '\0' };
 }
 
 GArray *

@@ -2,6 +2,7 @@ query_sources = files(
   'analysis.c',
   'analyzer.c',
   'calls.c',
+  'counts.c',
   'frames.c',
   'functions.c',
   'paths.c',

@@ -53,7 +53,8 @@ machine_new (gboolean hybrid)
   write_uncore ("sys/bus/event_source/devices/uncore_imc_1", "21");
   write_file ("sys/bus/event_source/devices/uprobe", "type", "8");
 
-  write_file ("tracefs", "available_events", "sched:sched_wakeup\nsched:sched_switch\nprobe:up\ncs:u");
+  write_file ("tracefs", "available_events",
+              "sched:sched_wakeup\nsched:sched_switch\nprobe:up\ncs:u");
   write_file ("tracefs", "events/sched/sched_switch/format",
               "name: sched_switch\nID: 300\nformat:\n"
               "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n"

@@ -38,7 +38,8 @@ test_terms (void)
 
   g_assert_true (MATCHES ("ip > 0x7fffffffffffffff", .ip = G_MAXUINT64));
   g_assert_false (MATCHES ("period & 6", .period = 9));
-  g_assert_true (MATCHES ("weight1 == 3, ins_lat == 2, retire_lat == 1", .weight = 0x1000200000003));
+  g_assert_true (
+      MATCHES ("weight1 == 3, ins_lat == 2, retire_lat == 1", .weight = 0x1000200000003));
   g_assert_true (MATCHES ("mem_op == load, mem_lvl > l1, mem_snoop == fwd, mem_dtlb == l1_miss",
                           .data_src = load));
   g_assert_false (MATCHES ("mem_op == store || mem_snoop & hit", .data_src = load));
@@ -140,12 +141,31 @@ static void
 test_tracepoint_filters_like_kernel (void)
 {
   static const char *const texts[] = {
-    "prev_pid == 1", "prev_pid>=-1", "prev_pid == 0x10", "prev_pid == 010", "prev_pid == 09",
-    "prev_pid == 1x", "prev_pid = 1", "prev_pid ~ 1", "prev_pid", "prev_state & 3",
-    "prev_comm == \"a b\"", "prev_comm ~ 'a*'", "prev_comm == a", "prev_comm == 1",
-    "prev_comm < \"a\"", "comm != \"x\" && cpu == 0", "common_pid != 0", "nothing == 1",
-    "!(prev_pid == 1 || (next_pid == 2 && !prev_prio < 3))", "((prev_pid == 1)", "prev_pid == 1)",
-    "prev_pid == 1 | next_pid == 2", "prev_pid == 1 next_pid == 2", "()", "common_type == -1",
+    "prev_pid == 1",
+    "prev_pid>=-1",
+    "prev_pid == 0x10",
+    "prev_pid == 010",
+    "prev_pid == 09",
+    "prev_pid == 1x",
+    "prev_pid = 1",
+    "prev_pid ~ 1",
+    "prev_pid",
+    "prev_state & 3",
+    "prev_comm == \"a b\"",
+    "prev_comm ~ 'a*'",
+    "prev_comm == a",
+    "prev_comm == 1",
+    "prev_comm < \"a\"",
+    "comm != \"x\" && cpu == 0",
+    "common_pid != 0",
+    "nothing == 1",
+    "!(prev_pid == 1 || (next_pid == 2 && !prev_prio < 3))",
+    "((prev_pid == 1)",
+    "prev_pid == 1)",
+    "prev_pid == 1 | next_pid == 2",
+    "prev_pid == 1 next_pid == 2",
+    "()",
+    "common_type == -1",
   };
 
   if (!hl_test_need_root ())
@@ -204,8 +224,8 @@ test_bpf_like_user_space (void)
                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
       g_autofree char *text = dup_random_filter (pages, page_size);
       g_autoptr (HlFilter) filter = hl_filter_new_for_samples (text, "faults", NULL);
-      struct perf_event_attr attr
-          = { PERF_TYPE_SOFTWARE, sizeof attr, PERF_COUNT_SW_PAGE_FAULTS_MIN };
+      struct perf_event_attr attr = { PERF_TYPE_SOFTWARE, sizeof attr,
+                                      PERF_COUNT_SW_PAGE_FAULTS_MIN };
       g_autoptr (GError) error = NULL;
       guint64 expected = 0;
 

@@ -29,9 +29,9 @@ assert_like_perf (HlEventSources *machine, const char *text)
 {
   g_autoptr (GPtrArray) events = machine_parse (machine, text, NULL);
   g_autofree char *sysfs = g_strconcat ("SYSFS_PATH=", hl_test_path ("sys"), NULL);
-  g_autoptr (HlTestRun) perf
-      = hl_test_run ("env", sysfs, "perf", "record", "-vv", "-B", "-N", "--no-bpf-event",
-                     "--synth=no", "-e", text, "-o", hl_test_path ("perf.data"), "true");
+  g_autoptr (HlTestRun) perf =
+      hl_test_run ("env", sysfs, "perf", "record", "-vv", "-B", "-N", "--no-bpf-event",
+                   "--synth=no", "-e", text, "-o", hl_test_path ("perf.data"), "true");
   const struct perf_event_attr *attr = ATTR (events, 0);
 
   g_test_message ("%s", text);
@@ -62,16 +62,49 @@ static void
 test_like_perf (void)
 {
   static const char *const texts[] = {
-    "instructions", "instructions:u", "instructions:k", "instructions:h", "instructions:uk",
-    "instructions:G", "instructions:H", "instructions:GH", "instructions:uG", "instructions:I",
-    "instructions:p", "instructions:kpp", "instructions:ppp", "instructions:D", "instructions:e",
-    "branch-instructions:W", "ref-cycles", "idle-cycles-backend", "faults:u", "cgroup-switches",
-    "L1-dcache-load-misses", "LLC-misses", "dTLB-stores:u", "l1i-prefetch-miss", "branch-loads",
-    "r1a8", "r1a8:kp", "mem:0x1000", "mem:0x1000:x", "mem:0x1000/2:w:u", "mem:4096:u",
-    "{instructions:k,branches}:u", "{instructions:G,branches:p}:kp", "{instructions,branches:k}:D",
-    "{instructions:p,branches}:pp", "{instructions,branches}:k", "instructions/period=1234/u",
-    "instructions/freq=77/", "cpu/event=0xabc,umask=2,edge/k", "cpu/mem-loads,ldlat=31/pp",
-    "cpu/config=0x10,config1=3,config2=4/", "cpu/r1a8/", "mem-loads:u",
+    "instructions",
+    "instructions:u",
+    "instructions:k",
+    "instructions:h",
+    "instructions:uk",
+    "instructions:G",
+    "instructions:H",
+    "instructions:GH",
+    "instructions:uG",
+    "instructions:I",
+    "instructions:p",
+    "instructions:kpp",
+    "instructions:ppp",
+    "instructions:D",
+    "instructions:e",
+    "branch-instructions:W",
+    "ref-cycles",
+    "idle-cycles-backend",
+    "faults:u",
+    "cgroup-switches",
+    "L1-dcache-load-misses",
+    "LLC-misses",
+    "dTLB-stores:u",
+    "l1i-prefetch-miss",
+    "branch-loads",
+    "r1a8",
+    "r1a8:kp",
+    "mem:0x1000",
+    "mem:0x1000:x",
+    "mem:0x1000/2:w:u",
+    "mem:4096:u",
+    "{instructions:k,branches}:u",
+    "{instructions:G,branches:p}:kp",
+    "{instructions,branches:k}:D",
+    "{instructions:p,branches}:pp",
+    "{instructions,branches}:k",
+    "instructions/period=1234/u",
+    "instructions/freq=77/",
+    "cpu/event=0xabc,umask=2,edge/k",
+    "cpu/mem-loads,ldlat=31/pp",
+    "cpu/config=0x10,config1=3,config2=4/",
+    "cpu/r1a8/",
+    "mem-loads:u",
   };
   g_autoptr (HlEventSources) machine = machine_new (FALSE);
 
@@ -90,8 +123,10 @@ test_lists_and_groups (void)
       "cpu-clock:u, cpu-clock:k,{cycles:W,cpu/event=1,umask=2/,branches:k}:SD,mem:8/8:w,"
       "faults/name='a,b/c',call-graph=fp,stack-size=100,max-stack=9/P",
       NULL);
-  static const char *const names[] = { "cpu-clock:u", "cpu-clock:k", "cycles:WSD",
-    "cpu/event=1,umask=2/SD", "branches:kSD", "mem:8/8:w", "a,b/c" };
+  static const char *const names[] = { "cpu-clock:u",  "cpu-clock:k",
+                                       "cycles:WSD",   "cpu/event=1,umask=2/SD",
+                                       "branches:kSD", "mem:8/8:w",
+                                       "a,b/c" };
   static const guint leaders[] = { 0, 1, 2, 2, 2, 5, 6 };
 
   g_assert_cmpuint (events->len, ==, G_N_ELEMENTS (names));
@@ -133,8 +168,8 @@ test_tracepoints (void)
 static void
 test_unreadable_tracefs (void)
 {
-  g_autoptr (HlEventSources) machine
-      = hl_event_sources_new (hl_test_path ("none"), hl_test_path ("none"));
+  g_autoptr (HlEventSources) machine =
+      hl_event_sources_new (hl_test_path ("none"), hl_test_path ("none"));
   g_autoptr (GPtrArray) unknown = machine_parse (machine, "a:b:k", "anything == 1");
 
   g_assert_true (EVENT (unknown, 0)->unresolved);
@@ -187,8 +222,8 @@ static void
 test_term_overrides_alias (void)
 {
   g_autoptr (HlEventSources) machine = machine_new (FALSE);
-  g_autoptr (GPtrArray) events
-      = machine_parse (machine, "cpu/mem-loads,ldlat=30/,cpu/open-ended,umask=2/", NULL);
+  g_autoptr (GPtrArray) events =
+      machine_parse (machine, "cpu/mem-loads,ldlat=30/,cpu/open-ended,umask=2/", NULL);
 
   g_assert_cmpuint (ATTR (events, 0)->config1, ==, 30);
   g_assert_cmphex (ATTR (events, 1)->config, ==, 0x210);
@@ -279,7 +314,8 @@ test_names_from_attrs (void)
     { { .exclude_guest = 1 }, "cycles" },
     { { .type = PERF_TYPE_SOFTWARE }, "cpu-clock:HG" },
     { { .type = PERF_TYPE_SOFTWARE, .exclude_kernel = 1, .exclude_hv = 1 }, "cpu-clock:u" },
-    { { .config = 1, .exclude_kernel = 1, .exclude_hv = 1, .exclude_guest = 1 }, "instructions:uH" },
+    { { .config = 1, .exclude_kernel = 1, .exclude_hv = 1, .exclude_guest = 1 },
+      "instructions:uH" },
     { { .config = 4ULL << 32, .precise_ip = 2 }, "cycles:pp" },
     { { .type = PERF_TYPE_HW_CACHE, .config = 0x10002, .exclude_guest = 1 }, "LLC-load-misses" },
     { { .type = PERF_TYPE_HW_CACHE, .config = 0xffffff, .exclude_guest = 1 }, "invalid-cache" },
@@ -298,9 +334,9 @@ static void
 test_changing_modifiers (void)
 {
   static const char *const cases[][3] = {
-    { "cycles", "u", "cycles:u" },         { "cycles:kp", "", "cycles" },
-    { "probe:up", "k", "probe:up:k" },     { "cpu/event=1/u", "pp", "cpu/event=1/pp" },
-    { "mem:1:w:u", "k", "mem:1:w:k" },     { "{cs:k,faults}:u", "S", "{cs:k,faults}:S" },
+    { "cycles", "u", "cycles:u" },     { "cycles:kp", "", "cycles" },
+    { "probe:up", "k", "probe:up:k" }, { "cpu/event=1/u", "pp", "cpu/event=1/pp" },
+    { "mem:1:w:u", "k", "mem:1:w:k" }, { "{cs:k,faults}:u", "S", "{cs:k,faults}:S" },
   };
   g_autoptr (HlEventSources) machine = machine_new (FALSE);
 
