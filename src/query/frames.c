@@ -67,9 +67,8 @@ hl_frames_get_function (HlFrames *frames, guint32 frame)
   return names->function;
 }
 
-/* Templates and inline functions from these are compiled into the user's binary. */
-static gboolean
-is_library_source (const char *file)
+gboolean
+hl_file_is_library_source (const char *file)
 {
   static const char *const prefixes[] = { "/usr/include/", "/usr/lib/", "/usr/local/include/",
                                           "/rustc/", "/rust/deps/" };
@@ -126,7 +125,7 @@ look_up_levels (HlFrames *frames, guint32 frame)
             hl_functions_intern_inlined (frames->functions, where->binary, source->function);
       hl_column_append (&frames->levels, HlLevel) = level;
       names->n_levels++;
-      if (mine && !is_library_source (source->file))
+      if (mine && !hl_file_is_library_source (source->file))
         names->n_levels_mine = names->n_levels;
     }
   return names;
@@ -173,7 +172,7 @@ show_own_function (HlFrames *frames, const HlLevel *levels, guint n_mine, guint 
 {
   guint first_mine = 0;
 
-  while (is_library_source (levels[first_mine].file))
+  while (hl_file_is_library_source (levels[first_mine].file))
     first_mine++;
   *n_levels = first_mine > 0 ? 2 : 1;
   frames->shown[0] = levels[0];

@@ -15,6 +15,9 @@ gboolean hl_frames_update (HlFrames *frames, HlSnapshot *snapshot);
 const HlFunction *hl_frames_get_function (HlFrames *frames, guint32 frame);
 const HlLevel *hl_frames_get_levels (HlFrames *frames, guint32 frame, guint *n_levels);
 
+/* Whether templates and inline functions from @file, which may be NULL, are a library's. */
+gboolean hl_file_is_library_source (const char *file);
+
 /* Whether any level of the frame is the user's own code. */
 gboolean hl_frames_is_mine (HlFrames *frames, guint32 frame);
 
