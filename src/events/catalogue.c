@@ -67,8 +67,8 @@ probe (HlEventSources *sources, const char *name, const char *modifiers)
 }
 
 /* A kernel that refuses everything says nothing of the hardware, but sysfs still does. */
-static HlEventAvailability
-probe_hardware (HlEventSources *sources, const char *name)
+HlEventAvailability
+hl_catalogue_probe_hardware (HlEventSources *sources, const char *name)
 {
   HlEventAvailability availability = probe (sources, name, ":u");
 
@@ -93,7 +93,7 @@ add_generic (GPtrArray *catalogue, HlEventSources *sources)
                      g_strdup (_(event->description)),
                                hardware ? HL_EVENT_KIND_HARDWARE : HL_EVENT_KIND_SOFTWARE,
                                hardware
-                                   ? probe_hardware (sources, event->name)
+                                   ? hl_catalogue_probe_hardware (sources, event->name)
                                    : probe (sources, event->name, only_in_kernel ? "" : ":u") });
     }
 }
@@ -110,7 +110,7 @@ add_caches (GPtrArray *catalogue, HlEventSources *sources)
       hl_event_name_to_attr (*name, &attr);
       add_entry (catalogue,
                  (HlCatalogueEntry){ g_strdup (*name), NULL, hl_describe_cache_event (attr.config),
-                                     HL_EVENT_KIND_CACHE, probe_hardware (sources, *name) });
+                                     HL_EVENT_KIND_CACHE, hl_catalogue_probe_hardware (sources, *name) });
     }
 }
 

@@ -32,6 +32,9 @@ typedef struct
  * none. */
 GPtrArray *hl_catalogue_new (HlEventSources *sources);
 
+/* What the catalogue says of one hardware or cache event. */
+HlEventAvailability hl_catalogue_probe_hardware (HlEventSources *sources, const char *name);
+
 /* Whether the entry fits a shell pattern, or else has every word of @search in its name, kind or
  * description. */
 gboolean hl_catalogue_entry_matches (const HlCatalogueEntry *entry, const char *search);

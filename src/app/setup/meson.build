@@ -1,0 +1,2 @@
+app_sources += files('dialog.c', 'event-row.c', 'mistake-line.c', 'picker.c', 'setup.c', 'text.c')
+app_ui += ['event-picker.ui', 'event-row.ui', 'setup-dialog.ui']
