@@ -29,6 +29,14 @@
       <default>''</default>
       <summary>The last command’s extra environment variables</summary>
     </key>
+    <key name="setup" type="s">
+      <default>''</default>
+      <summary>What to measure, as perf’s flags</summary>
+    </key>
+    <key name="count-only" type="b">
+      <default>false</default>
+      <summary>Whether to count events in place of profiling</summary>
+    </key>
     <key name="interval" type="d">
       <range min="0.1" max="60"/>
       <default>1</default>

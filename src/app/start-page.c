@@ -2,9 +2,10 @@
 
 #include "app/application-grid.h"
 #include "app/command-dialog.h"
+#include "app/counters/counters.h"
 #include "app/process-list.h"
 #include "app/recordings.h"
-#include "capture/spec.h"
+#include "app/setup/setup.h"
 
 #include <unistd.h>
 
@@ -18,6 +19,7 @@ struct _HlStartPage
   HlApplicationGrid *applications;
   HlProcessList *processes;
   GtkListBox *recordings;
+  AdwBin *setup_bin;
 };
 
 G_DEFINE_FINAL_TYPE (HlStartPage, hl_start_page, GTK_TYPE_BOX)
@@ -27,7 +29,11 @@ static guint start_signal;
 static void
 start (HlStartPage *self, HlCaptureSpec *spec)
 {
-  g_signal_emit (self, start_signal, 0, spec);
+  hl_setup_apply (spec);
+  if (hl_setup_wants_counts ())
+    hl_counters_window_present (GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (self))), spec);
+  else
+    g_signal_emit (self, start_signal, 0, spec);
 }
 
 static void
@@ -128,6 +134,7 @@ hl_start_page_class_init (HlStartPageClass *class)
   gtk_widget_class_bind_template_child (widget_class, HlStartPage, applications);
   gtk_widget_class_bind_template_child (widget_class, HlStartPage, processes);
   gtk_widget_class_bind_template_child (widget_class, HlStartPage, recordings);
+  gtk_widget_class_bind_template_child (widget_class, HlStartPage, setup_bin);
   gtk_widget_class_bind_template_callback (widget_class, on_application_chosen);
   gtk_widget_class_bind_template_callback (widget_class, on_process_chosen);
   gtk_widget_class_bind_template_callback (widget_class, on_whole_system);
@@ -143,6 +150,7 @@ static void
 hl_start_page_init (HlStartPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  adw_bin_set_child (self->setup_bin, hl_setup_button_new ());
 }
 
 GtkWidget *

@@ -110,7 +110,8 @@ add_caches (GPtrArray *catalogue, HlEventSources *sources)
       hl_event_name_to_attr (*name, &attr);
       add_entry (catalogue,
                  (HlCatalogueEntry){ g_strdup (*name), NULL, hl_describe_cache_event (attr.config),
-                                     HL_EVENT_KIND_CACHE, hl_catalogue_probe_hardware (sources, *name) });
+                                     HL_EVENT_KIND_CACHE,
+                                     hl_catalogue_probe_hardware (sources, *name) });
     }
 }
 

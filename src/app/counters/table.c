@@ -56,7 +56,8 @@ hl_count_table_dup_text (GArray *rows)
     {
       const HlCountRow *row = &g_array_index (rows, HlCountRow, i);
 
-      g_string_append_printf (text, "%s\t%s\t%s\t%s\n", row->name, row->value, row->rate, row->note);
+      g_string_append_printf (text, "%s\t%s\t%s\t%s\n", row->name, row->value, row->rate,
+                              row->note);
     }
   return g_string_free (text, FALSE);
 }

@@ -110,7 +110,8 @@ on_control_changed (HlSetupDialog *self)
 
   /* A filter's own row says what is wrong with it. */
   gboolean valid = check_events (self, setup, &error);
-  show_verdict (self, g_error_matches (error, HL_EVENT_ERROR, HL_EVENT_ERROR_FILTER) ? NULL : error);
+  show_verdict (self,
+                g_error_matches (error, HL_EVENT_ERROR, HL_EVENT_ERROR_FILTER) ? NULL : error);
   gtk_widget_set_sensitive (self->apply, valid);
 }
 
@@ -177,8 +178,8 @@ on_text_changed (HlSetupDialog *self)
     return;
 
   g_autoptr (GError) error = NULL;
-  g_autoptr (HlCaptureSpec) setup
-      = hl_setup_from_text (gtk_editable_get_text (GTK_EDITABLE (self->text)), &error);
+  g_autoptr (HlCaptureSpec) setup =
+      hl_setup_from_text (gtk_editable_get_text (GTK_EDITABLE (self->text)), &error);
 
   if (setup != NULL)
     {
@@ -222,7 +223,8 @@ hl_setup_dialog_class_init (HlSetupDialogClass *class)
 
   g_type_ensure (HL_TYPE_EVENT_PICKER);
   g_type_ensure (HL_TYPE_MISTAKE_LINE);
-  gtk_widget_class_set_template_from_resource (widget_class, "/org/hotline/Hotline/setup-dialog.ui");
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/org/hotline/Hotline/setup-dialog.ui");
   gtk_widget_class_bind_template_child (widget_class, HlSetupDialog, picker);
   gtk_widget_class_bind_template_child (widget_class, HlSetupDialog, events);
   gtk_widget_class_bind_template_child (widget_class, HlSetupDialog, rate_mode);

@@ -14,16 +14,19 @@ static const struct
   int column, row;
 } modifiers[] = {
   { 'u', N_("User space"), N_("Your programs and their libraries"), 0, 1 },
-  { 'k', N_("Kernel"), N_("System calls, faults and interrupts"), 0, 2 },
-  { 'h', N_("Hypervisor"), N_("The layer below the kernel, where there is one"), 0, 3 },
-  { 'H', N_("Host"), N_("Outside the virtual machines that run here"), 0, 4 },
-  { 'G', N_("Guests"), N_("Inside the virtual machines that run here"), 0, 5 },
-  { 'I', N_("Skip idle time"), N_("Leave out CPUs that have nothing to do"), 2, 1 },
-  { 'D', N_("Pinned"), N_("Never take turns with other events for a counter"), 2, 2 },
-  { 'e', N_("Exclusive"), N_("Be alone on the processor’s counters"), 2, 3 },
-  { 'W', N_("Weak group"), N_("Open a group’s events separately if they do not fit"), 2, 4 },
-  { 'S', N_("Leader samples"), N_("Read the whole group at each sample of its first event"), 2, 5 },
-};
+    { 'k', N_("Kernel"), N_("System calls, faults and interrupts"), 0, 2 },
+      { 'h', N_("Hypervisor"), N_("The layer below the kernel, where there is one"), 0, 3 },
+        { 'H', N_("Host"), N_("Outside the virtual machines that run here"), 0, 4 },
+          { 'G', N_("Guests"), N_("Inside the virtual machines that run here"), 0, 5 },
+            { 'I', N_("Skip idle time"), N_("Leave out CPUs that have nothing to do"), 2, 1 },
+              { 'D', N_("Pinned"), N_("Never take turns with other events for a counter"), 2, 2 },
+                { 'e', N_("Exclusive"), N_("Be alone on the processor’s counters"), 2, 3 },
+                  { 'W', N_("Weak group"),
+                             N_("Open a group’s events separately if they do not fit"), 2, 4 },
+                    { 'S', N_("Leader samples"),
+                               N_("Read the whole group at each sample of its first event"), 2,
+                                   5 },
+                    };
 
 /* In the order of the drop-down. */
 static const char *const precisions[] = { "", "p", "pp", "ppp", "P" };
@@ -63,7 +66,8 @@ static char *
 dup_hint (HlEventRow *self, const HlEvent *event)
 {
   if (event->tracepoint == NULL)
-    return g_strdup (_("Such as “uid == 1000, cpu == 0”. Other terms: pid, tid, ip, addr, period."));
+    return g_strdup (
+        _("Such as “uid == 1000, cpu == 0”. Other terms: pid, tid, ip, addr, period."));
 
   const char *format = hl_event_sources_get_format (self->sources, event->tracepoint);
   g_auto (GStrv) fields = hl_trace_format_dup_fields (format != NULL ? format : "");
@@ -104,9 +108,10 @@ show_modifiers (HlEventRow *self, const char *event)
     gtk_switch_set_active (self->switches[i], strchr (letters, modifiers[i].letter) != NULL);
   for (const char *letter = letters; *letter != '\0'; letter++)
     precision += *letter == 'p';
-  gtk_drop_down_set_selected (self->precision, strchr (letters, 'P') != NULL
-                                                   ? G_N_ELEMENTS (precisions) - 1
-                                                   : MIN (precision, G_N_ELEMENTS (precisions) - 2));
+  gtk_drop_down_set_selected (self->precision,
+                              strchr (letters, 'P') != NULL
+                                  ? G_N_ELEMENTS (precisions) - 1
+                                  : MIN (precision, G_N_ELEMENTS (precisions) - 2));
 }
 
 void
@@ -144,8 +149,8 @@ on_modifier_changed (HlEventRow *self)
       g_string_append_c (letters, modifiers[i].letter);
   g_string_append (letters, precisions[gtk_drop_down_get_selected (self->precision)]);
 
-  g_autofree char *event
-      = hl_syntax_dup_with_modifiers (self->sources, hl_event_row_get_event (self), letters->str);
+  g_autofree char *event =
+      hl_syntax_dup_with_modifiers (self->sources, hl_event_row_get_event (self), letters->str);
   adw_preferences_row_set_title (ADW_PREFERENCES_ROW (self), event);
   on_filter_changed (self);
 }
@@ -159,15 +164,16 @@ on_remove (HlEventRow *self)
 static void
 add_switch (HlEventRow *self, guint index)
 {
-  g_autofree char *title
-      = g_strdup_printf ("%s (%c)", _(modifiers[index].title), modifiers[index].letter);
+  g_autofree char *title =
+      g_strdup_printf ("%s (%c)", _(modifiers[index].title), modifiers[index].letter);
   const char *tooltip = _(modifiers[index].tooltip);
   GtkWidget *toggle = g_object_new (GTK_TYPE_SWITCH, "halign", GTK_ALIGN_START, "valign",
                                     GTK_ALIGN_CENTER, "tooltip-text", tooltip, NULL);
   GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", title, "xalign", 0.0, "hexpand", TRUE,
                                    "wrap", TRUE, "tooltip-text", tooltip, NULL);
 
-  gtk_accessible_update_property (GTK_ACCESSIBLE (toggle), GTK_ACCESSIBLE_PROPERTY_LABEL, title, -1);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (toggle), GTK_ACCESSIBLE_PROPERTY_LABEL, title,
+                                  -1);
   g_signal_connect_swapped (toggle, "notify::active", G_CALLBACK (on_modifier_changed), self);
   gtk_grid_attach (self->grid, toggle, modifiers[index].column, modifiers[index].row, 1, 1);
   gtk_grid_attach (self->grid, label, modifiers[index].column + 1, modifiers[index].row, 1, 1);

@@ -91,8 +91,8 @@ static void
 on_setup_item (HlEventPicker *self, GtkListItem *item)
 {
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 2);
-  GtkWidget *name
-      = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
+  GtkWidget *name =
+      g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
   GtkWidget *description = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "wrap", TRUE, NULL);
 
   gtk_widget_add_css_class (description, "caption");
@@ -109,10 +109,10 @@ on_bind_item (HlEventPicker *self, GtkListItem *item)
   const char *name = gtk_string_object_get_string (gtk_list_item_get_item (item));
   const HlCatalogueEntry *entry = g_hash_table_lookup (self->entries, name);
   GtkWidget *box = gtk_list_item_get_child (item);
-  g_autofree char *description
-      = entry == NULL ? g_strdup (_("Add it as typed"))
-                      : g_strjoin (" · ", entry->description,
-                                   hl_event_availability_get_title (entry->availability), NULL);
+  g_autofree char *description =
+      entry == NULL ? g_strdup (_("Add it as typed"))
+                    : g_strjoin (" · ", entry->description,
+                                 hl_event_availability_get_title (entry->availability), NULL);
 
   gtk_label_set_text (GTK_LABEL (gtk_widget_get_first_child (box)), name);
   gtk_label_set_text (GTK_LABEL (gtk_widget_get_last_child (box)), description);
@@ -160,7 +160,8 @@ hl_event_picker_class_init (HlEventPickerClass *class)
   chosen_signal = g_signal_new ("chosen", G_TYPE_FROM_CLASS (class), G_SIGNAL_RUN_LAST, 0, NULL,
                                 NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
 
-  gtk_widget_class_set_template_from_resource (widget_class, "/org/hotline/Hotline/event-picker.ui");
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/org/hotline/Hotline/event-picker.ui");
   gtk_widget_class_bind_template_child (widget_class, HlEventPicker, search);
   gtk_widget_class_bind_template_child (widget_class, HlEventPicker, names);
   gtk_widget_class_bind_template_child (widget_class, HlEventPicker, stack);

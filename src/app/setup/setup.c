@@ -14,13 +14,12 @@ static const struct
   const char *title, *text;
   const char *hardware; /* an event without which it is not offered */
 } presets[] = {
-  { N_("CPU Time"), "" },
-  { N_("CPU and Waiting Time"), "--off-cpu" },
-  { N_("Page Faults"), "-e page-faults" },
-  { N_("Context Switches"), "-e context-switches:k -c 1" },
-  { N_("System Calls"), "-e raw_syscalls:sys_enter" },
-  { N_("Cache Misses"), "-e cache-misses", "cache-misses" },
-};
+  { N_("CPU Time"), "" }, { N_("CPU and Waiting Time"), "--off-cpu" },
+                             { N_("Page Faults"), "-e page-faults" },
+                               { N_("Context Switches"), "-e context-switches:k -c 1" },
+                                 { N_("System Calls"), "-e raw_syscalls:sys_enter" },
+                                   { N_("Cache Misses"), "-e cache-misses", "cache-misses" },
+                                 };
 
 /* The settings may have been edited into anything; then the defaults apply. */
 static HlCaptureSpec *
@@ -64,11 +63,12 @@ static void
 update_label (GtkMenuButton *button)
 {
   g_autofree char *title = dup_title ();
-  g_autofree char *label
-      = g_strdup_printf (hl_setup_wants_counts () ? _("Count: %s") : _("Measure: %s"), title);
+  g_autofree char *label =
+      g_strdup_printf (hl_setup_wants_counts () ? _("Count: %s") : _("Measure: %s"), title);
 
   gtk_label_set_text (GTK_LABEL (gtk_menu_button_get_child (button)), label);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL, label,
+                                  -1);
 }
 
 static void
@@ -90,9 +90,9 @@ menu_new (void)
   for (guint i = 0; i < G_N_ELEMENTS (presets); i++)
     {
       g_autoptr (GMenuItem) item = g_menu_item_new (_(presets[i].title), NULL);
-      gboolean works
-          = presets[i].hardware == NULL
-            || hl_catalogue_probe_hardware (sources, presets[i].hardware) != HL_EVENT_UNSUPPORTED;
+      gboolean works =
+          presets[i].hardware == NULL
+          || hl_catalogue_probe_hardware (sources, presets[i].hardware) != HL_EVENT_UNSUPPORTED;
 
       /* An item whose action does not exist is dimmed. */
       g_menu_item_set_action_and_target (item, works ? "measure.setup" : "measure.unsupported", "s",
@@ -127,9 +127,9 @@ hl_setup_button_new (void)
   g_autoptr (GMenuModel) menu = menu_new ();
   GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END,
                                    "max-width-chars", MAX_LABEL_CHARACTERS, NULL);
-  GtkWidget *button
-      = g_object_new (GTK_TYPE_MENU_BUTTON, "child", label, "always-show-arrow", TRUE, "menu-model",
-                      menu, "tooltip-text", _("Choose What to Measure"), NULL);
+  GtkWidget *button =
+      g_object_new (GTK_TYPE_MENU_BUTTON, "child", label, "always-show-arrow", TRUE, "menu-model",
+                    menu, "tooltip-text", _("Choose What to Measure"), NULL);
 
   add_actions (button);
   g_signal_connect_object (hl_settings_get (), "changed", G_CALLBACK (update_label), button,

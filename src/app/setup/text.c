@@ -78,8 +78,8 @@ split_lists (HlCaptureSpec *setup)
 
       for (const char *at = lists->events[i]; at <= end; at = comma + 1)
         {
-          g_autofree char *item
-              = hl_span_dup (hl_syntax_first_item (hl_span_between (at, end), &comma));
+          g_autofree char *item =
+              hl_span_dup (hl_syntax_first_item (hl_span_between (at, end), &comma));
 
           hl_capture_spec_add_event (setup, item, lists->filters[i]);
         }
@@ -98,7 +98,8 @@ hl_setup_from_text (const char *text, GError **error)
   g_option_context_set_help_enabled (context, FALSE);
   g_option_context_add_group (context, hl_capture_options_new (setup));
   if (!g_shell_parse_argv (line, NULL, &words, NULL))
-    g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, _("A quote is not closed."));
+    g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+                         _("A quote is not closed."));
   else if (!g_option_context_parse_strv (context, &words, error))
     return NULL;
   else if (words[1] != NULL)
