@@ -28,6 +28,7 @@ subdir('query')
 subdir('charts')
 subdir('cli')
 subdir('window')
+subdir('fuzz')
 subdir('bench')
 
 foreach name, program : test_programs

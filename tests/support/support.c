@@ -91,6 +91,22 @@ hl_test_parse_json (const char *text)
   return json_node_get_object (root);
 }
 
+void
+hl_test_offer_seed (const char *harness, gconstpointer data, gsize size)
+{
+  const char *top = g_getenv ("HL_FUZZ_SEEDS");
+
+  if (top == NULL)
+    return;
+
+  g_autofree char *name = g_compute_checksum_for_data (G_CHECKSUM_SHA1, data, size);
+  g_autofree char *folder = g_build_filename (top, harness, NULL);
+  g_autofree char *path = g_build_filename (folder, name, NULL);
+
+  g_assert_no_errno (g_mkdir_with_parents (folder, 0755));
+  g_assert_true (g_file_set_contents (path, size > 0 ? data : "", (gssize) size, NULL));
+}
+
 static gboolean
 need (gboolean present, const char *what)
 {

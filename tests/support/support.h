@@ -35,6 +35,9 @@ char *hl_test_outputv (const char *const *argv);
 /* Fails the test unless @text is a JSON object, which is valid until the test ends. */
 JsonObject *hl_test_parse_json (const char *text);
 
+/* Offers an input that a test made as a seed for tests/fuzz/fuzz-@harness.c. */
+void hl_test_offer_seed (const char *harness, gconstpointer data, gsize size);
+
 /* Each returns FALSE after marking the test as skipped; under CI they fail it instead. */
 gboolean hl_test_need_root (void);
 gboolean hl_test_need_program (const char *name);
