@@ -42,3 +42,10 @@ test('data/metainfo', find_program('appstreamcli'),
   args: ['validate', '--no-net', metainfo_file],
   suite: 'data',
 )
+
+foreach program : ['hotline', 'hotline-cli']
+  install_data('hotline.bash',
+    rename: program,
+    install_dir: datadir / 'bash-completion' / 'completions',
+  )
+endforeach
