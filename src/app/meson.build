@@ -85,5 +85,5 @@ endforeach
 hotline = executable('hotline', 'main.c', compiled_schema, links,
   dependencies: app_deps,
   link_whole: static_library('app', app_sources, app_resources, dependencies: app_deps),
-  build_by_default: false,
+  install: true,
 )

@@ -22,5 +22,5 @@ hotline_cli = executable('hotline-cli',
   'top.c',
   'view.c',
   dependencies: [engine_dep, json_dep],
-  build_by_default: false,
+  install: true,
 )

@@ -1,7 +1,24 @@
-window_workload = executable('workload', 'workload.c',
-  override_options: ['optimization=2', 'debug=true', 'b_sanitize=none'],
-)
-window_scenes = executable('scenes', 'scenes.c',
-  dependencies: dependency('threads'),
-  override_options: ['optimization=2', 'debug=true', 'b_sanitize=none'],
-)
+window_programs = [
+  hotline,
+  hotline_cli,
+  executable('workload', 'workload.c', override_options: workload_options),
+  executable('scenes', 'scenes.c',
+    dependencies: dependency('threads'),
+    override_options: workload_options,
+  ),
+]
+
+# Each test-NAME.py drives the window through driver.py.
+foreach name : [
+  'desktop',
+  'files',
+  'live',
+]
+  test('window/' + name, files(f'test-@name@.py'),
+    protocol: 'tap',
+    env: test_env,
+    depends: window_programs,
+    suite: 'window',
+    timeout: 900,
+  )
+endforeach
