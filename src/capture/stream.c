@@ -4,6 +4,7 @@
 #include "perfdata/off-cpu.h"
 #include "perfdata/read/group-reads.h"
 #include "perfdata/read/sample.h"
+#include "perfdata/record-filter.h"
 #include "perfdata/write/encode.h"
 
 /* Records that name tasks and maps are small, and every later sample depends on them. */
@@ -144,25 +145,10 @@ hl_stream_add_tap (HlStream *stream, const HlTap *tap)
 static gboolean
 passes_filter (const HlFilter *filter, const HlRecord *record)
 {
-  const HlSampleRecord *sample = &record->sample;
+  HlRecord as_streamed = *record;
 
-  return hl_filter_matches (filter, &(HlFilterSample){
-                                        .ip = sample->ip,
-                                        .id = record->event + 1,
-                                        .pid = record->pid,
-                                        .tid = record->tid,
-                                        .cpu = record->cpu,
-                                        .time = record->time_ns,
-                                        .addr = sample->addr,
-                                        .period = sample->period,
-                                        .phys_addr = sample->phys_addr,
-                                        .weight = sample->weight,
-                                        .transaction = sample->transaction,
-                                        .code_page_size = sample->code_page_size,
-                                        .data_page_size = sample->data_page_size,
-                                        .data_src = sample->data_src,
-                                        .cgroup = sample->cgroup,
-                                    });
+  as_streamed.sample.id = record->event + 1;
+  return hl_filter_matches_record (filter, &as_streamed);
 }
 
 static void

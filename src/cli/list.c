@@ -1,3 +1,4 @@
+#include "capture/client.h"
 #include "cli/commands.h"
 #include "cli/json.h"
 #include "cli/options.h"
@@ -56,24 +57,42 @@ print_json (GPtrArray *entries)
   hl_json_print (result);
 }
 
+/* Asks the helper for the tracepoints if need be, and for a password only with @unlock. */
+static HlEventSources *
+open_sources (gboolean unlock)
+{
+  HlEventSources *sources = hl_event_sources_new (NULL, NULL);
+  g_autoptr (GError) error = NULL;
+
+  if (hl_event_sources_get_tracepoints (sources) != NULL)
+    return sources;
+
+  g_autoptr (HlClient) client = hl_client_new (unlock, NULL, &error);
+  if (client == NULL || !hl_client_supply_tracepoints (client, sources, NULL, NULL, &error))
+    hl_cli_notify ("%s", unlock ? error->message
+                                : _("Listing tracepoints needs permission; add --unlock to ask"));
+  return sources;
+}
+
 int
 hl_cli_list (int argc, char **argv, GError **error)
 {
   g_autoptr (GOptionContext) context = hl_cli_context_new (
       argv[0], _("[PATTERN]"), _("Lists the events that match some words or a shell pattern, and whether they work here."));
   g_auto (GStrv) words = NULL;
-  gboolean json = FALSE;
+  gboolean json = FALSE, unlock = FALSE;
   const GOptionEntry options[] = {
     { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_("Print JSON") },
-      { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_STRING_ARRAY, &words }, G_OPTION_ENTRY_NULL,
-  };
+      { "unlock", 0, 0, G_OPTION_ARG_NONE, &unlock, N_("Ask for permission to list tracepoints") },
+        { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_STRING_ARRAY, &words }, G_OPTION_ENTRY_NULL,
+    };
 
   g_option_context_add_main_entries (context, options, GETTEXT_PACKAGE);
   if (!hl_cli_parse (context, argc, argv, 0, error))
     return EXIT_FAILURE;
 
   g_autofree char *search = words != NULL ? g_strjoinv (" ", words) : g_strdup ("");
-  g_autoptr (HlEventSources) sources = hl_event_sources_new (NULL, NULL);
+  g_autoptr (HlEventSources) sources = open_sources (unlock);
   g_autoptr (GPtrArray) catalogue = hl_catalogue_new (sources);
   g_autoptr (GPtrArray) matches = g_ptr_array_new ();
 
@@ -85,8 +104,6 @@ hl_cli_list (int argc, char **argv, GError **error)
   else
     print_text (matches);
 
-  if (hl_event_sources_get_tracepoints (sources) == NULL)
-    hl_cli_notify (_("Tracepoints are not listed, because tracefs cannot be read"));
   if (matches->len == 0)
     hl_cli_notify (_("No event matches “%s”"), search);
   return EXIT_SUCCESS;

@@ -1,6 +1,7 @@
 #include "events/filter-program.h"
 
 #include <bpf/bpf.h>
+#include <bpf/libbpf.h>
 #include <linux/bpf_perf_event.h>
 #include <sys/stat.h>
 
@@ -214,6 +215,15 @@ hl_filter_count_map_new (void)
 {
   int fd = bpf_map_create (BPF_MAP_TYPE_ARRAY, "hotline_count", sizeof (guint32), sizeof (guint64),
                            1, NULL);
+
+  return MAX (fd, -1);
+}
+
+int
+hl_filter_output_map_new (void)
+{
+  int fd = bpf_map_create (BPF_MAP_TYPE_PERF_EVENT_ARRAY, "hotline_output", sizeof (guint32),
+                           sizeof (guint32), libbpf_num_possible_cpus (), NULL);
 
   return MAX (fd, -1);
 }

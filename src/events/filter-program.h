@@ -14,6 +14,7 @@ typedef struct
   int output_map_fd;
 } HlProgramOptions;
 
-/* Both return a descriptor, or -1 with errno set. */
+/* All return a descriptor, or -1 with errno set. */
 int hl_filter_program_load (GArray *comparisons, const HlProgramOptions *options);
 int hl_filter_count_map_new (void);
+int hl_filter_output_map_new (void);

@@ -8,6 +8,7 @@
 #include <gio/gio.h>
 #include <glib/gi18n-lib.h>
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* How often a filtered counter looks, where it cannot look at every occurrence. */
@@ -20,7 +21,8 @@ struct HlFilter
   gboolean on_tracepoint;
   char *trace_text; /* for the kernel to parse, or NULL */
   GArray *comparisons;
-  int program_fd, count_map_fd; /* made when first needed */
+  struct perf_event_attr tracepoint;                          /* as it was before it was prepared */
+  int program_fd, count_map_fd, output_map_fd, tracepoint_fd; /* made when first needed */
 };
 
 static HlFilter *
@@ -32,17 +34,19 @@ filter_new (const char *text, const char *event, gboolean on_tracepoint)
   filter->event = g_strdup (event);
   filter->on_tracepoint = on_tracepoint;
   filter->comparisons = g_array_new (FALSE, FALSE, sizeof (HlComparison));
-  filter->program_fd = filter->count_map_fd = -1;
+  filter->program_fd = filter->count_map_fd = filter->output_map_fd = filter->tracepoint_fd = -1;
   return filter;
 }
 
 void
 hl_filter_free (HlFilter *filter)
 {
-  if (filter->program_fd >= 0)
-    close (filter->program_fd);
-  if (filter->count_map_fd >= 0)
-    close (filter->count_map_fd);
+  int fds[] = { filter->tracepoint_fd, filter->program_fd, filter->count_map_fd,
+                filter->output_map_fd };
+
+  for (guint i = 0; i < G_N_ELEMENTS (fds); i++)
+    if (fds[i] >= 0)
+      close (fds[i]);
   g_free (filter->text);
   g_free (filter->event);
   g_free (filter->trace_text);
@@ -138,7 +142,7 @@ hl_filter_needs_bpf (const HlFilter *filter)
 static gboolean
 attach_program (HlFilter *filter, int event_fd, GError **error)
 {
-  HlProgramOptions options = { filter->on_tracepoint, filter->count_map_fd, -1 };
+  HlProgramOptions options = { filter->on_tracepoint, filter->count_map_fd, filter->output_map_fd };
 
   /* A tracepoint runs its programs once for all its events. */
   if (filter->on_tracepoint && filter->program_fd >= 0)
@@ -150,25 +154,60 @@ attach_program (HlFilter *filter, int event_fd, GError **error)
   return TRUE;
 }
 
+/* The program runs before the kernel looks at an event's own filter and modifiers. */
 static gboolean
 refuse_user_on_tracepoint (const HlFilter *filter, GError **error)
 {
   g_set_error (error, HL_EVENT_ERROR, HL_EVENT_ERROR_FILTER,
-               _("The tracepoint %s cannot be limited to one user here. Choose processes or the "
-                 "whole system."),
+               _("For one user’s processes, the tracepoint %s can have no filter and must include "
+                 "the kernel. Choose processes or the whole system instead."),
                   filter->event);
   return FALSE;
 }
 
-gboolean
-hl_filter_attach (HlFilter *filter, int event_fd, GError **error)
+void
+hl_filter_prepare_sampler (HlFilter *filter, struct perf_event_attr *attr)
 {
-  if (filter->on_tracepoint && hl_filter_needs_bpf (filter))
+  if (!filter->on_tracepoint || !hl_filter_needs_bpf (filter))
+    return;
+  filter->tracepoint = *attr;
+  attr->type = PERF_TYPE_SOFTWARE;
+  attr->config = PERF_COUNT_SW_BPF_OUTPUT;
+  attr->freq = FALSE;
+  attr->sample_period = 1;
+  attr->sample_type &= ~(guint64) (PERF_SAMPLE_PERIOD | PERF_SAMPLE_RAW);
+}
+
+/* The program hangs on an event of the tracepoint that is never enabled. */
+static gboolean
+attach_output (HlFilter *filter, int event_fd, int cpu, GError **error)
+{
+  if (filter->trace_text != NULL || filter->tracepoint.exclude_kernel)
     return refuse_user_on_tracepoint (filter, error);
-  if (filter->trace_text != NULL
-      && ioctl (event_fd, PERF_EVENT_IOC_SET_FILTER, filter->trace_text) != 0)
+  if (filter->output_map_fd < 0)
+    filter->output_map_fd = hl_filter_output_map_new ();
+  if (filter->output_map_fd < 0
+      || bpf_map_update_elem (filter->output_map_fd, &cpu, &event_fd, BPF_ANY) != 0)
     return report_refusal (filter, error);
-  return !hl_filter_needs_bpf (filter) || attach_program (filter, event_fd, error);
+
+  struct perf_event_attr hook = { PERF_TYPE_TRACEPOINT, sizeof hook, filter->tracepoint.config,
+                                  .disabled = TRUE };
+  if (filter->tracepoint_fd < 0)
+    filter->tracepoint_fd = syscall (SYS_perf_event_open, &hook, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+  if (filter->tracepoint_fd < 0)
+    return report_refusal (filter, error);
+  return attach_program (filter, filter->tracepoint_fd, error);
+}
+
+gboolean
+hl_filter_attach (HlFilter *filter, int event_fd, int cpu, GError **error)
+{
+  if (hl_filter_needs_bpf (filter))
+    return filter->on_tracepoint ? attach_output (filter, event_fd, cpu, error)
+                                 : attach_program (filter, event_fd, error);
+  return filter->trace_text == NULL
+         || ioctl (event_fd, PERF_EVENT_IOC_SET_FILTER, filter->trace_text) == 0
+         || report_refusal (filter, error);
 }
 
 guint64
@@ -225,8 +264,10 @@ hl_filter_sees_each_occurrence (const struct perf_event_attr *attr)
 }
 
 void
-hl_filter_prepare_counter (const HlFilter *filter, struct perf_event_attr *attr)
+hl_filter_prepare_counter (HlFilter *filter, struct perf_event_attr *attr)
 {
+  if (filter->on_tracepoint)
+    filter->tracepoint = *attr;
   if (!hl_filter_counts_itself (filter) || filter->on_tracepoint)
     return;
   attr->freq = FALSE;
@@ -240,8 +281,8 @@ gboolean
 hl_filter_attach_counter (HlFilter *filter, int event_fd, GError **error)
 {
   if (!hl_filter_counts_itself (filter))
-    return hl_filter_attach (filter, event_fd, error);
-  if (filter->trace_text != NULL)
+    return hl_filter_attach (filter, event_fd, -1, error);
+  if (filter->trace_text != NULL || filter->tracepoint.exclude_kernel)
     return refuse_user_on_tracepoint (filter, error);
   for (guint i = 0; i < filter->comparisons->len; i++)
     if (get_comparison (filter, i)->term->source == HL_SOURCE_NONE)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <glib.h>
+#include <linux/perf_event.h>
 
 #define HL_MAX_FILTER_TEXT 4095
 #define HL_MAX_FILTER_COMPARISONS 64
@@ -22,10 +23,15 @@ void hl_filter_free (HlFilter *filter);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlFilter, hl_filter_free)
 
-/* Sampling. Call this on each of the event's descriptors before it is enabled or inherited, and
+/* Sampling. BPF that rejected a tracepoint's occurrences would hide them from everyone who watches
+ * it. So for a tracepoint limited to a user, this turns the finished @attr into that of an event
+ * through which the program itself takes a sample of each occurrence that passes. */
+void hl_filter_prepare_sampler (HlFilter *filter, struct perf_event_attr *attr);
+
+/* Call this on each of the event's descriptors before it is enabled or inherited, and
  * keep the filter as long as they are open. It does nothing where no part runs in the kernel, and
  * fails with G_IO_ERROR_PERMISSION_DENIED where BPF is needed and not allowed. */
-gboolean hl_filter_attach (HlFilter *filter, int event_fd, GError **error);
+gboolean hl_filter_attach (HlFilter *filter, int event_fd, int cpu, GError **error);
 gboolean hl_filter_needs_bpf (const HlFilter *filter);
 
 /* The PERF_SAMPLE_ bits that hl_filter_matches() needs; 0 if it passes everything. */
@@ -45,11 +51,10 @@ gboolean hl_filter_check_recorded (const HlFilter *filter, guint64 sample_type, 
 /* Counting. The kernel's own count obeys a tracepoint filter only, so any other is counted by BPF.
  * Where hl_filter_counts_itself(), open the event with a period (1, or a short time for the
  * clocks), and take its count from hl_filter_read_count() in place of the descriptors' sum. */
-struct perf_event_attr;
 gboolean hl_filter_counts_itself (const HlFilter *filter);
 /* Whether such a count is exact. */
 gboolean hl_filter_sees_each_occurrence (const struct perf_event_attr *attr);
 /* Sets that period; does nothing where the kernel's count will do. */
-void hl_filter_prepare_counter (const HlFilter *filter, struct perf_event_attr *attr);
+void hl_filter_prepare_counter (HlFilter *filter, struct perf_event_attr *attr);
 gboolean hl_filter_attach_counter (HlFilter *filter, int event_fd, GError **error);
 guint64 hl_filter_read_count (const HlFilter *filter);

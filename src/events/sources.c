@@ -128,3 +128,15 @@ hl_event_sources_supply_format (HlEventSources *sources, const char *name, const
 {
   g_hash_table_insert (sources->formats, g_strdup (name), g_strdup (format));
 }
+
+void
+hl_event_sources_supply_from (HlEventSources *sources, HlEventSources *other)
+{
+  GHashTableIter iter;
+  gpointer name, format;
+
+  hl_event_sources_supply_tracepoints (sources, hl_event_sources_get_tracepoints (other));
+  g_hash_table_iter_init (&iter, other->formats);
+  while (g_hash_table_iter_next (&iter, &name, &format))
+    hl_event_sources_supply_format (sources, name, format);
+}

@@ -24,3 +24,4 @@ const char *hl_event_sources_get_format (HlEventSources *sources, const char *na
 /* For a client that cannot read tracefs: what the two functions above returned in the helper. */
 void hl_event_sources_supply_tracepoints (HlEventSources *sources, const char *const *names);
 void hl_event_sources_supply_format (HlEventSources *sources, const char *name, const char *format);
+void hl_event_sources_supply_from (HlEventSources *sources, HlEventSources *other);

@@ -1,4 +1,4 @@
-perfdata_sources = files('record-names.c', 'summary.c')
+perfdata_sources = files('record-filter.c', 'record-names.c', 'summary.c')
 subdir('read')
 subdir('write')
 

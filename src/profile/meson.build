@@ -1,11 +1,10 @@
-profile_deps = [events_dep, perfdata_dep, symbols_dep]
+profile_deps = [perfdata_dep, symbols_dep]
 profile_dep = declare_dependency(
   dependencies: profile_deps,
   link_with: static_library('profile',
     'carried.c',
     'chain.c',
     'profile.c',
-    'sample-filter.c',
     'snapshot.c',
     'stacks.c',
     'tables.c',

@@ -1,8 +1,8 @@
 #include "profile/profile.h"
 
 #include "perfdata/off-cpu.h"
+#include "perfdata/record-filter.h"
 #include "profile/carried.h"
-#include "profile/sample-filter.h"
 #include "profile/stacks.h"
 #include "profile/threads.h"
 #include "profile/waits.h"
@@ -12,6 +12,9 @@
 
 /* Snapshots, spare capacity and the analyzer's caches each take about as much as the tables. */
 #define BUDGET_PER_TABLE_BYTE 4
+
+/* All that is known of a stretch of off-CPU time. */
+#define SPAN_SAMPLE_TYPE (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
 
 struct HlProfile
 {
@@ -248,7 +251,7 @@ add_filtered_sample (HlProfile *profile, const HlRecord *record, const HlReader 
   gboolean begins_wait =
       profile->waits != NULL && hl_waits_owns_event (profile->waits, record->event);
 
-  if (!hl_filter_check_recorded (profile->filter, begins_wait ? HL_SPAN_SAMPLE_TYPE : sample_type,
+  if (!hl_filter_check_recorded (profile->filter, begins_wait ? SPAN_SAMPLE_TYPE : sample_type,
                                  error))
     return FALSE;
   if (begins_wait || hl_filter_matches_record (profile->filter, record))

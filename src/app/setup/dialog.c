@@ -1,10 +1,12 @@
 #include "app/setup/dialog.h"
 
+#include "app/dialogs.h"
 #include "app/settings.h"
 #include "app/setup/event-row.h"
 #include "app/setup/mistake-line.h"
 #include "app/setup/picker.h"
 #include "app/setup/text.h"
+#include "app/setup/tracepoints.h"
 #include "events/event.h"
 
 #include <glib/gi18n.h>
@@ -33,6 +35,7 @@ struct _HlSetupDialog
   HlMistakeLine *mistake;
 
   HlEventSources *sources;
+  char *fetched_for;     /* the events whose tracepoints the helper was last asked about */
   gboolean is_following; /* one side is being set from the other */
 };
 
@@ -82,6 +85,64 @@ show_verdict (HlSetupDialog *self, const GError *error)
   gtk_widget_set_sensitive (self->apply, error == NULL);
 }
 
+static void on_text_changed (HlSetupDialog *self);
+
+static gboolean
+take_tracepoints (HlSetupDialog *self, GAsyncResult *result, GError **error)
+{
+  gboolean had_names = hl_event_sources_get_tracepoints (self->sources) != NULL;
+
+  if (!gtk_widget_get_visible (GTK_WIDGET (self))
+      || !hl_tracepoints_fetch_finish (result, self->sources, error))
+    return FALSE;
+  if (!had_names)
+    hl_event_picker_fill (self->picker, self->sources);
+  for (guint i = 0; get_row (self, i) != NULL; i++)
+    hl_event_row_validate (get_row (self, i));
+  on_text_changed (self);
+  return TRUE;
+}
+
+static void
+on_fetched (GObject *dialog, GAsyncResult *result, gpointer data)
+{
+  take_tracepoints (HL_SETUP_DIALOG (dialog), result, NULL);
+}
+
+static void
+on_unlocked (GObject *dialog, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!take_tracepoints (HL_SETUP_DIALOG (dialog), result, &error) && error != NULL)
+    hl_dialogs_show_error (GTK_WINDOW (dialog), _("Could Not List Tracepoints"), error);
+}
+
+static void
+on_unlock (GtkWidget *dialog, const char *action, GVariant *parameter)
+{
+  g_autoptr (HlCaptureSpec) setup = read_controls (HL_SETUP_DIALOG (dialog));
+
+  hl_tracepoints_fetch (dialog, setup->events, TRUE, on_unlocked);
+}
+
+/* Once their names are known, so that filters can be checked against their fields. */
+static void
+fetch_formats (HlSetupDialog *self, const HlCaptureSpec *setup, GPtrArray *events)
+{
+  g_autofree char *texts = g_strjoinv (",", setup->events);
+  gboolean unresolved = FALSE;
+
+  for (guint i = 0; i < events->len; i++)
+    unresolved |= ((HlEvent *) events->pdata[i])->unresolved;
+  if (!unresolved || hl_event_sources_get_tracepoints (self->sources) == NULL
+      || g_strcmp0 (texts, self->fetched_for) == 0)
+    return;
+  g_free (self->fetched_for);
+  self->fetched_for = g_steal_pointer (&texts);
+  hl_tracepoints_fetch (self, setup->events, FALSE, on_fetched);
+}
+
 static gboolean
 check_events (HlSetupDialog *self, const HlCaptureSpec *setup, GError **error)
 {
@@ -90,6 +151,7 @@ check_events (HlSetupDialog *self, const HlCaptureSpec *setup, GError **error)
   for (guint i = 0; setup->events[i] != NULL; i++)
     if (!hl_events_parse (events, self->sources, setup->events[i], setup->filters[i], error))
       return FALSE;
+  fetch_formats (self, setup, events);
   return TRUE;
 }
 
@@ -209,6 +271,7 @@ on_apply (HlSetupDialog *self)
 static void
 hl_setup_dialog_finalize (GObject *object)
 {
+  g_free (HL_SETUP_DIALOG (object)->fetched_for);
   hl_event_sources_free (HL_SETUP_DIALOG (object)->sources);
   G_OBJECT_CLASS (hl_setup_dialog_parent_class)->finalize (object);
 }
@@ -219,6 +282,7 @@ hl_setup_dialog_class_init (HlSetupDialogClass *class)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
 
   G_OBJECT_CLASS (class)->finalize = hl_setup_dialog_finalize;
+  gtk_widget_class_install_action (widget_class, "setup.unlock", NULL, on_unlock);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
 
   g_type_ensure (HL_TYPE_EVENT_PICKER);
@@ -265,5 +329,7 @@ hl_setup_dialog_new (GtkWindow *parent, const HlCaptureSpec *setup)
 
   set_controls (self, setup);
   on_control_changed (self);
+  if (hl_event_sources_get_tracepoints (self->sources) == NULL)
+    hl_tracepoints_fetch (self, setup->events, FALSE, on_fetched);
   return GTK_WINDOW (self);
 }

@@ -78,8 +78,8 @@ dup_hint (HlEventRow *self, const HlEvent *event)
   return g_strdup_printf (_("Such as “comm ~ \"gnome*\" && cpu == 0”. Other fields: %s."), list);
 }
 
-static void
-validate (HlEventRow *self)
+void
+hl_event_row_validate (HlEventRow *self)
 {
   const char *text = hl_event_row_get_event (self), *filter = hl_event_row_get_filter (self);
   g_autoptr (GPtrArray) events = hl_events_new ();
@@ -125,7 +125,7 @@ hl_event_row_set (HlEventRow *self, const char *event, const char *filter)
   gtk_editable_set_text (GTK_EDITABLE (self->filter), filter);
   show_modifiers (self, event);
   self->is_being_set = FALSE;
-  validate (self);
+  hl_event_row_validate (self);
 }
 
 static void
@@ -133,7 +133,7 @@ on_filter_changed (HlEventRow *self)
 {
   if (self->is_being_set)
     return;
-  validate (self);
+  hl_event_row_validate (self);
   g_signal_emit (self, changed_signal, 0);
 }
 

@@ -13,5 +13,7 @@ G_DECLARE_FINAL_TYPE (HlEventRow, hl_event_row, HL, EVENT_ROW, AdwExpanderRow)
 HlEventRow *hl_event_row_new (HlEventSources *sources);
 
 void hl_event_row_set (HlEventRow *self, const char *event, const char *filter);
+/* For when its sources have learned more. */
+void hl_event_row_validate (HlEventRow *self);
 const char *hl_event_row_get_event (HlEventRow *self);
 const char *hl_event_row_get_filter (HlEventRow *self);

@@ -12,6 +12,7 @@ struct _HlEventPicker
   GtkEditable *search;
   GtkStringList *names;
   GtkStack *stack;
+  GtkWidget *unlock;
 
   HlEventSources *sources;
   GPtrArray *catalogue;
@@ -131,6 +132,7 @@ hl_event_picker_fill (HlEventPicker *self, HlEventSources *sources)
 
       g_hash_table_insert (self->entries, entry->name, entry);
     }
+  gtk_widget_set_visible (self->unlock, hl_event_sources_get_tracepoints (sources) == NULL);
   on_search_changed (self);
 }
 
@@ -165,6 +167,7 @@ hl_event_picker_class_init (HlEventPickerClass *class)
   gtk_widget_class_bind_template_child (widget_class, HlEventPicker, search);
   gtk_widget_class_bind_template_child (widget_class, HlEventPicker, names);
   gtk_widget_class_bind_template_child (widget_class, HlEventPicker, stack);
+  gtk_widget_class_bind_template_child (widget_class, HlEventPicker, unlock);
   gtk_widget_class_bind_template_callback (widget_class, on_search_changed);
   gtk_widget_class_bind_template_callback (widget_class, on_search_activated);
   gtk_widget_class_bind_template_callback (widget_class, on_search_stopped);

@@ -5,7 +5,7 @@
 
 #include <gtk/gtk.h>
 
-/* Emits "chosen" with an event's text. */
+/* Emits "chosen" with an event's text. Where tracepoints are missing it offers "setup.unlock". */
 #define HL_TYPE_EVENT_PICKER (hl_event_picker_get_type ())
 G_DECLARE_FINAL_TYPE (HlEventPicker, hl_event_picker, HL, EVENT_PICKER, GtkBox)
 

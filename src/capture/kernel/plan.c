@@ -175,6 +175,8 @@ prepare_sampler (HlPlan *plan, const HlCaptureSpec *spec, const HlEvent *event,
       attr->freq = FALSE;
       attr->sample_period = 0;
     }
+  if (event->filter != NULL)
+    hl_filter_prepare_sampler (event->filter, attr);
 }
 
 static void
@@ -200,7 +202,7 @@ is_scheduling (const struct perf_event_attr *attr)
 static gboolean
 fits_user_space (const HlPlan *plan, const HlEvent *event, const struct perf_event_attr *attr)
 {
-  if (attr->type == PERF_TYPE_TRACEPOINT || event->system_wide
+  if (event->tracepoint != NULL || event->system_wide
       || (attr->sample_type & PERF_SAMPLE_PHYS_ADDR))
     return FALSE;
   if (!attr->exclude_kernel && (event->levels_named || (is_scheduling (attr) && event->filter)))

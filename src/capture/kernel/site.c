@@ -68,13 +68,13 @@ find_group (const GArray *site, guint leader, int cpu, guint part)
 }
 
 static gboolean
-attach_filter (const HlPlan *plan, const HlEvent *event, int fd, GError **error)
+attach_filter (const HlPlan *plan, const HlEvent *event, int fd, int cpu, GError **error)
 {
   g_autoptr (GError) failure = NULL;
 
   if (event->filter == NULL
       || (plan->flags & HL_OPEN_COUNTING ? hl_filter_attach_counter (event->filter, fd, &failure)
-                                         : hl_filter_attach (event->filter, fd, &failure)))
+                                         : hl_filter_attach (event->filter, fd, cpu, &failure)))
     return TRUE;
 
   if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED))
@@ -104,7 +104,7 @@ open_event (GArray *site, const HlPlan *plan, const HlPlace *place, HlDescriptor
       int fd = open_descriptor (site, place, &attr, descriptor, group_fd, refusal);
       if (fd < 0)
         return hl_perf_fail (error, refusal->code, event->name);
-      if (!attach_filter (plan, event, fd, error))
+      if (!attach_filter (plan, event, fd, descriptor.cpu, error))
         return FALSE;
     }
   return TRUE;

@@ -1,4 +1,4 @@
-#include "profile/sample-filter.h"
+#include "perfdata/record-filter.h"
 
 gboolean
 hl_filter_matches_record (const HlFilter *filter, const HlRecord *record)
