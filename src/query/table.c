@@ -125,7 +125,11 @@ append_calls (Builder *builder, HlTree *tree, const HlCall *from, guint n_from,
     {
       HlRow *row = &hl_column_at (&rows, HlRow, order[i]);
       const guint *start = &hl_column_at (&starts, guint, order[i]);
-      gboolean hot = on_hottest_path && order[i] == hottest;
+      /* The path ends where a function itself outweighs what it calls. */
+      gboolean hot = on_hottest_path && order[i] == hottest
+                     && (parent == NULL
+                         || row->costs[HL_SIDE_CURRENT].total.period
+                                >= parent->costs[HL_SIDE_CURRENT].self.period);
 
       if (!reaches_limit (builder, row))
         continue;

@@ -10,7 +10,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#define SCENE static __attribute__ ((noipa)) void
+#define OPAQUE __attribute__ ((noipa))
 #define N_NUMBERS 20000
 
 static volatile unsigned long sink = 1;
@@ -26,11 +26,17 @@ scramble (void)
   SPIN (1500000);
 }
 
-SCENE
-parse (unsigned long factor) { SPIN (factor * 4000000); /* the parser's line */ }
+static OPAQUE void
+parse (unsigned long factor)
+{
+  SPIN (factor * 4000000); /* the parser's line */
+}
 
-SCENE
-encode (void) { scramble (); }
+static OPAQUE void
+encode (void)
+{
+  scramble ();
+}
 
 static int
 compare (const void *a, const void *b)
@@ -38,7 +44,7 @@ compare (const void *a, const void *b)
   return *(const int *) a - *(const int *) b;
 }
 
-SCENE
+static OPAQUE void
 arrange (void)
 {
   static int numbers[N_NUMBERS];
@@ -49,7 +55,7 @@ arrange (void)
   sink++;
 }
 
-SCENE
+static OPAQUE void
 descend (int depth)
 {
   if (depth > 0)
@@ -59,7 +65,7 @@ descend (int depth)
   sink++;
 }
 
-SCENE
+static OPAQUE void
 read_zeros (void)
 {
   static char buffer[1 << 20];
@@ -70,17 +76,29 @@ read_zeros (void)
   close (fd);
 }
 
-SCENE
-paint (void) { SPIN (2000000); }
+static OPAQUE void
+paint (void)
+{
+  SPIN (2000000);
+}
 
-SCENE
-finish (unsigned long rounds) { SPIN (rounds * 1200000); }
+static OPAQUE void
+finish (unsigned long rounds)
+{
+  SPIN (rounds * 1200000);
+}
 
-SCENE
-act_one (void) { SPIN (4000000); }
+static OPAQUE void
+act_one (void)
+{
+  SPIN (4000000);
+}
 
-SCENE
-act_two (void) { SPIN (4000000); }
+static OPAQUE void
+act_two (void)
+{
+  SPIN (4000000);
+}
 
 static void *
 run_painter (void *rounds)

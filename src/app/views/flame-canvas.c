@@ -217,7 +217,7 @@ hl_flame_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean keyboar
     return FALSE;
 
   g_autofree char *summary = summarize (self, box, "\n");
-  gtk_tooltip_set_text (tooltip, summary);
+  hl_paint_tooltip (tooltip, summary);
   return TRUE;
 }
 

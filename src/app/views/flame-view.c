@@ -206,7 +206,7 @@ hl_flame_view_new (HlDocument *document)
   self->canvas = hl_flame_canvas_new (gtk_scrolled_window_get_vadjustment (scroller));
   gtk_scrolled_window_set_child (scroller, g_object_new (GTK_TYPE_VIEWPORT, "child", self->canvas,
                                                          "scroll-to-focus", FALSE, NULL));
-  self->notice = hl_notice_new (GTK_WIDGET (scroller));
+  self->notice = hl_notice_new (GTK_WIDGET (scroller), GTK_WIDGET (self->canvas));
   gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->notice));
   gtk_box_append (GTK_BOX (self), create_bar (self));
 

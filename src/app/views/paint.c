@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define TOOLTIP_LABEL_KEY "hl-tooltip-label"
+
 GdkRGBA
 hl_paint_get_color (GtkWidget *widget, const char *name, float alpha)
 {
@@ -87,4 +89,21 @@ hl_paint_text (GtkSnapshot *snapshot, PangoLayout *layout, const char *text, gra
   gtk_snapshot_append_layout (snapshot, layout, &color);
   gtk_snapshot_restore (snapshot);
   return width;
+}
+
+void
+hl_paint_tooltip (GtkTooltip *tooltip, const char *text)
+{
+  /* Kept, because every motion of the pointer asks again. */
+  GtkWidget *label = g_object_get_data (G_OBJECT (tooltip), TOOLTIP_LABEL_KEY);
+
+  if (label == NULL)
+    {
+      label = g_object_new (GTK_TYPE_LABEL, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
+                            "max-width-chars", 80, "xalign", 0.0, NULL);
+      g_object_set_data_full (G_OBJECT (tooltip), TOOLTIP_LABEL_KEY, g_object_ref_sink (label),
+                              g_object_unref);
+    }
+  gtk_label_set_text (GTK_LABEL (label), text);
+  gtk_tooltip_set_custom (tooltip, label);
 }

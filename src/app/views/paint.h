@@ -20,3 +20,6 @@ void hl_paint_outline (GtkSnapshot *snapshot, graphene_rect_t box, float width, 
 /* One line, centred in the height of @box and shortened to its width. Returns the width it took. */
 float hl_paint_text (GtkSnapshot *snapshot, PangoLayout *layout, const char *text,
                      graphene_rect_t box, PangoAlignment alignment, GdkRGBA color);
+
+/* Wrapped to a width that can be read, even within a long C++ name. */
+void hl_paint_tooltip (GtkTooltip *tooltip, const char *text);

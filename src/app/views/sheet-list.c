@@ -88,8 +88,7 @@ update_depths (HlSheetList *self)
 static gboolean
 has_focus (HlSheetList *self)
 {
-  return (gtk_widget_get_state_flags (self->view) & GTK_STATE_FLAG_FOCUS_WITHIN) != 0
-         || gtk_widget_get_focus_child (self->view) != NULL;
+  return gtk_widget_get_focus_child (self->view) != NULL;
 }
 
 static void
@@ -299,6 +298,16 @@ hl_sheet_list_new (HlSheet *sheet, const char *accessible_name)
   return self;
 }
 
+static gboolean
+hl_sheet_list_grab_focus (GtkWidget *widget)
+{
+  HlSheetList *self = HL_SHEET_LIST (widget);
+  guint selected = hl_sheet_list_get_selected (self);
+
+  focus_row (self, selected != GTK_INVALID_LIST_POSITION ? selected : 0);
+  return has_focus (self);
+}
+
 static void
 hl_sheet_list_dispose (GObject *object)
 {
@@ -320,6 +329,7 @@ static void
 hl_sheet_list_class_init (HlSheetListClass *class)
 {
   G_OBJECT_CLASS (class)->dispose = hl_sheet_list_dispose;
+  GTK_WIDGET_CLASS (class)->grab_focus = hl_sheet_list_grab_focus;
   signals[PICKED] = add_row_signal ("picked");
   signals[TOGGLED] = add_row_signal ("toggled");
   signals[ACTIVATED] = add_row_signal ("activated");

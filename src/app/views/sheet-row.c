@@ -68,23 +68,32 @@ get_cell_color (const Painter *painter, const HlCell *cell)
   return cell->dim ? painter->dim_color : painter->color;
 }
 
+/* On a track, which ties a short bar to its number at the other end. */
+static void
+paint_bar (const Painter *painter, HlField field, double fraction, graphene_rect_t box)
+{
+  GtkWidget *widget = GTK_WIDGET (painter->self);
+  gboolean is_main = field == HL_FIELD_SELF || field == HL_FIELD_AFTER;
+  GdkRGBA track = hl_paint_get_color (widget, NULL, 0.05f);
+  GdkRGBA fill = is_main ? hl_paint_get_color (widget, "accent_bg_color", 0.5f)
+                         : hl_paint_get_color (widget, NULL, 0.16f);
+  GskRoundedRect shape;
+
+  graphene_rect_inset (&box, 4 - HL_CELL_PADDING, 3);
+  gtk_snapshot_push_rounded_clip (painter->snapshot,
+                                  gsk_rounded_rect_init_from_rect (&shape, &box, 4));
+  gtk_snapshot_append_color (painter->snapshot, &track, &box);
+  box.size.width = MAX (roundf (box.size.width * (float) fraction), 1);
+  gtk_snapshot_append_color (painter->snapshot, &fill, &box);
+  gtk_snapshot_pop (painter->snapshot);
+}
+
 static void
 paint_figure (const Painter *painter, HlField field, const HlCell *cell, graphene_rect_t box)
 {
-  GtkWidget *widget = GTK_WIDGET (painter->self);
 
   if (cell->bar > 0)
-    {
-      gboolean is_main = field == HL_FIELD_SELF || field == HL_FIELD_AFTER;
-      graphene_rect_t bar = box;
-
-      graphene_rect_inset (&bar, 4 - HL_CELL_PADDING, 3);
-      bar.size.width = MAX (roundf (bar.size.width * (float) cell->bar), 1);
-      hl_paint_rounded (painter->snapshot, bar, 4,
-                        is_main ? hl_paint_get_color (widget, "accent_bg_color", 0.42f)
-                                : hl_paint_get_color (widget, NULL, 0.14f));
-    }
-
+    paint_bar (painter, field, cell->bar, box);
   hl_paint_text (painter->snapshot, painter->text, cell->text, box, PANGO_ALIGN_RIGHT,
                  get_cell_color (painter, cell));
   if (painter->layout.detailed)
@@ -241,7 +250,7 @@ hl_sheet_row_query_tooltip (GtkWidget *widget, int x, int y, gboolean keyboard, 
     return FALSE;
 
   g_autofree char *summary = hl_sheet_dup_summary (self->sheet, self->position, "\n");
-  gtk_tooltip_set_text (tooltip, summary);
+  hl_paint_tooltip (tooltip, summary);
   return TRUE;
 }
 

@@ -8,6 +8,7 @@
 #define SHARE_WIDTH 7
 #define AMOUNT_WIDTH 9
 #define MIN_NAME_WIDTH 26
+#define MIN_INDENTED_NAME_WIDTH 44
 #define LOCATION_WIDTH 20
 #define DSO_WIDTH 16
 
@@ -91,7 +92,8 @@ hl_sheet_lay_out (const HlSheet *sheet, int width, float digit_width)
   int detail = (is_comparison (sheet) ? SHARE_WIDTH : AMOUNT_WIDTH - 1) * digit;
   HlField wide = has_lines (sheet) ? HL_FIELD_SOURCE : HL_FIELD_NAME;
   HlField last = has_lines (sheet) ? HL_FIELD_FUNCTION : HL_FIELD_DSO;
-  int spare = width - MIN_NAME_WIDTH * digit;
+  int name = (sheet->spec.kind == HL_TABLE_TREE ? MIN_INDENTED_NAME_WIDTH : MIN_NAME_WIDTH) * digit;
+  int spare = width - name;
   int n_figures = 0;
 
   for (HlField field = 0; field <= HL_FIELD_CHANGE; field++)
@@ -117,7 +119,7 @@ hl_sheet_lay_out (const HlSheet *sheet, int width, float digit_width)
       layout.width[last] += bonus;
       spare -= bonus;
     }
-  layout.width[wide] = MAX (MIN_NAME_WIDTH * digit + spare, 0);
+  layout.width[wide] = MAX (name + spare, 0);
 
   for (HlField field = 1; field < HL_N_FIELDS; field++)
     layout.x[field] = layout.x[field - 1] + layout.width[field - 1];

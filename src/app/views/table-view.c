@@ -363,7 +363,7 @@ hl_table_view_new (HlDocument *document, const char *accessible_name, const HlTa
   g_signal_connect_swapped (self->list, "activated", G_CALLBACK (on_activated), self);
   g_signal_connect_swapped (self->list, "menu", G_CALLBACK (on_menu), self);
   if (!lists_relatives (self))
-    self->notice = hl_notice_new (GTK_WIDGET (self->list));
+    self->notice = hl_notice_new (GTK_WIDGET (self->list), GTK_WIDGET (self->list));
 
   gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->header));
   gtk_box_append (GTK_BOX (self),

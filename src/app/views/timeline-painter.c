@@ -131,6 +131,21 @@ paint_bars (const HlTimelineGeometry *geometry, GtkSnapshot *snapshot, const HlL
   cairo_destroy (cr);
 }
 
+/* A thread that has the name of its process, in a lane above, goes by something more telling. */
+static char *
+name_lane (const HlActivity *activity, const HlLane *lane)
+{
+  const HlLane *process = lane;
+
+  while (process > activity->lanes && process->place.keys & HL_KEY_TID)
+    process--;
+  if (process == lane || process->place.comm != lane->place.comm)
+    return hl_wording_dup_place (&lane->place, HL_NAME_SHORT);
+  if (lane->place.tid == lane->place.pid)
+    return g_strdup (_("Main thread"));
+  return g_strdup_printf (_("Thread %d"), lane->place.tid);
+}
+
 static void
 paint_lanes (const HlTimelineGeometry *geometry, GtkSnapshot *snapshot, PangoLayout *text)
 {
@@ -144,7 +159,7 @@ paint_lanes (const HlTimelineGeometry *geometry, GtkSnapshot *snapshot, PangoLay
   for (guint i = 0; i < activity->n_lanes; i++)
     {
       const HlLane *lane = &activity->lanes[i];
-      g_autofree char *name = hl_wording_dup_place (&lane->place, HL_NAME_SHORT);
+      g_autofree char *name = name_lane (activity, lane);
       float y = hl_timeline_get_lane_y (geometry, i);
       float height = hl_timeline_get_lane_y (geometry, i + 1) - y - 2;
       float indent = lane->depth * INDENT;
