@@ -1,4 +1,5 @@
 harnesses = [
+  'names',
 ]
 
 foreach name : harnesses

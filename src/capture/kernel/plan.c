@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <glib/gi18n.h>
+#include <sys/syscall.h>
 #include <time.h>
 
 #if defined(__x86_64__)
@@ -19,6 +20,8 @@
   "task-clock,context-switches,cpu-migrations,page-faults,cycles,instructions,branches,"           \
   "branch-misses"
 #define OFF_CPU_EVENT "context-switches/period=1/"
+
+#define POLL_EVENT "raw_syscalls:sys_enter"
 
 #define RING_SLACK_MS 200
 #define ASSUMED_RATE_HZ 4000 /* of an event that is sampled by period */
@@ -68,6 +71,39 @@ add_named_event (HlPlan *plan, HlEventSources *sources, const char *text, const 
   return TRUE;
 }
 
+static char *
+dup_poll_filter (void)
+{
+  static const int calls[] = {
+#ifdef SYS_poll
+    SYS_poll,  SYS_select,   SYS_epoll_wait,
+#endif
+    SYS_ppoll, SYS_pselect6, SYS_epoll_pwait, SYS_epoll_pwait2,
+  };
+  GString *filter = g_string_new (NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (calls); i++)
+    g_string_append_printf (filter, i > 0 ? " || id == %d" : "id == %d", calls[i]);
+  return g_string_free (filter, FALSE);
+}
+
+/* A busy main loop polls without leaving the CPU, and would pass for one long stall. This event
+ * sees those polls; a capture that cannot have it goes without. */
+static void
+add_poll_event (HlPlan *plan, HlEventSources *sources)
+{
+  g_autofree char *filter = dup_poll_filter ();
+
+  if (!add_events (plan, sources, POLL_EVENT, filter, -1, NULL))
+    return;
+
+  HlPlannedEvent *planned = &plan->events[plan->n_events - 1];
+  rename_event (planned->event, "poll");
+  planned->event->own_rate = planned->marks_polls = TRUE;
+  if (planned->event->unresolved)
+    g_ptr_array_set_size (plan->parsed, (int) --plan->n_events);
+}
+
 static gboolean
 parse_events (HlPlan *plan, const HlCaptureSpec *spec, HlEventSources *sources, GError **error)
 {
@@ -85,6 +121,8 @@ parse_events (HlPlan *plan, const HlCaptureSpec *spec, HlEventSources *sources, 
   if (!add_named_event (plan, sources, OFF_CPU_EVENT, HL_OFF_CPU_EVENT_NAME, error))
     return FALSE;
   first_attr (plan->events[plan->n_events - 1].event)->context_switch = TRUE;
+  if (hl_target_is_tasks (spec->target) && !(plan->flags & HL_OPEN_BARE_WAITS))
+    add_poll_event (plan, sources);
   return TRUE;
 }
 
@@ -257,8 +295,10 @@ check_event (const HlPlan *plan, const HlCaptureSpec *spec, const HlEvent *event
 }
 
 static gboolean
-prepare_event (HlPlan *plan, const HlCaptureSpec *spec, HlEvent *event, GError **error)
+prepare_event (HlPlan *plan, const HlCaptureSpec *spec, HlPlannedEvent *planned, GError **error)
 {
+  HlEvent *event = planned->event;
+
   if (!check_event (plan, spec, event, error))
     return FALSE;
 
@@ -279,6 +319,15 @@ prepare_event (HlPlan *plan, const HlCaptureSpec *spec, HlEvent *event, GError *
       else
         prepare_sampler (plan, spec, event, attr);
 
+      /* Like a context switch, it then tells only when and where the program itself was. */
+      if (planned->marks_polls)
+        {
+          attr->sample_type &=
+              ~(guint64) (PERF_SAMPLE_IP | PERF_SAMPLE_RAW | PERF_SAMPLE_BRANCH_STACK);
+          attr->branch_sample_type = 0;
+          attr->exclude_callchain_kernel = TRUE;
+          continue;
+        }
       if (!(plan->flags & (HL_OPEN_USER_ONLY | HL_OPEN_OWN)))
         continue;
       if (!fits_user_space (plan, event, attr))
@@ -310,7 +359,7 @@ hl_plan_new (const HlCaptureSpec *spec, HlOpenFlags flags, HlEventSources *sourc
     }
 
   for (guint i = 0; i < plan->n_events; i++)
-    if (!prepare_event (plan, spec, plan->events[i].event, error))
+    if (!prepare_event (plan, spec, &plan->events[i], error))
       return NULL;
   return g_steal_pointer (&plan);
 }
@@ -388,7 +437,7 @@ hl_plan_fall_back (HlPlan *plan, guint index, int code)
 
   gboolean out_of_reach =
       code == EACCES && (plan->flags & HL_OPEN_USER_ONLY) && is_scheduling (first_attr (event));
-  if (counting && (absent || (implied && out_of_reach)))
+  if (planned->marks_polls || (counting && (absent || (implied && out_of_reach))))
     {
       ungroup (plan, index);
       planned->unsupported = TRUE;

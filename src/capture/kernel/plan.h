@@ -34,7 +34,8 @@ typedef struct
 {
   HlEvent *event;
   int option;           /* the index of its text in the spec; -1 for one that nobody typed */
-  gboolean unsupported; /* a counter that is left out */
+  gboolean unsupported; /* a counter, or the event that marks polls, that is left out */
+  gboolean marks_polls;
 } HlPlannedEvent;
 
 typedef struct

@@ -150,7 +150,7 @@ find_culprit (HlAnalysis *mine, Stretch *stretch)
       const HlSample *sample = hl_snapshot_sample (snapshot, i);
       const HlTrace *trace = hl_snapshot_trace (snapshot, sample->trace);
 
-      if (trace->event != snapshot->waits.wall_clock
+      if (trace->event != snapshot->waits.wall_clock || sample->time_ns <= stall->from_ns
           || hl_snapshot_task (snapshot, trace->task)->tid != stall->task.tid)
         continue;
 
