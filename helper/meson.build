@@ -1,0 +1,10 @@
+helper = executable('hotline-helper',
+  'authority.c',
+  'lease.c',
+  'main.c',
+  'quota.c',
+  'service.c',
+  dependencies: [capture_kernel_dep, dependency('polkit-gobject-1', include_type: 'system')],
+  install: true,
+  install_dir: get_option('libexecdir'),
+)

@@ -12,7 +12,7 @@ struct HlClient
 {
   GDBusConnection *connection;
   gboolean interactive;
-  guint32 id; /* 0 until something is open */
+  gboolean opened;
   int lifeline, kallsyms;
 };
 
@@ -81,7 +81,7 @@ explain (const HlClient *client, GError *failure, GError **error)
     }
   else if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     g_propagate_error (error, g_error_copy (failure));
-  else if (client->id != 0 || g_error_matches (failure, G_DBUS_ERROR, G_DBUS_ERROR_NO_REPLY))
+  else if (client->opened || g_error_matches (failure, G_DBUS_ERROR, G_DBUS_ERROR_NO_REPLY))
     hl_client_fail_lost (error);
   else if (g_error_matches (failure, G_DBUS_ERROR, G_DBUS_ERROR_SERVICE_UNKNOWN))
     fail_absent (error);
@@ -97,13 +97,23 @@ call (HlClient *client, const char *method, GVariant *arguments, const char *rep
 {
   g_autoptr (GUnixFDList) sent = fds != NULL ? g_steal_pointer (fds) : NULL;
   g_autoptr (GError) failure = NULL;
-  GDBusCallFlags flags = client->id != 0       ? G_DBUS_CALL_FLAGS_NO_AUTO_START
+  GDBusCallFlags flags = client->opened        ? G_DBUS_CALL_FLAGS_NO_AUTO_START
                          : client->interactive ? G_DBUS_CALL_FLAGS_ALLOW_INTERACTIVE_AUTHORIZATION
                                                : G_DBUS_CALL_FLAGS_NONE;
   int timeout_ms = flags & G_DBUS_CALL_FLAGS_ALLOW_INTERACTIVE_AUTHORIZATION ? G_MAXINT : -1;
-  GVariant *reply = g_dbus_connection_call_with_unix_fd_list_sync (
-      client->connection, HL_HELPER_BUS_NAME, HL_HELPER_PATH, HL_HELPER_INTERFACE, method,
-      arguments, G_VARIANT_TYPE (reply_type), flags, timeout_ms, sent, fds, cancellable, &failure);
+  g_autoptr (GVariant) held = arguments != NULL ? g_variant_ref_sink (arguments) : NULL;
+  GVariant *reply = NULL;
+
+  /* A first call can cross the exit of a helper that was idle; the second then starts a new one. */
+  for (guint n_tries = client->opened ? 1 : 2; n_tries > 0; n_tries--)
+    {
+      g_clear_error (&failure);
+      reply = g_dbus_connection_call_with_unix_fd_list_sync (
+          client->connection, HL_HELPER_BUS_NAME, HL_HELPER_PATH, HL_HELPER_INTERFACE, method, held,
+          G_VARIANT_TYPE (reply_type), flags, timeout_ms, sent, fds, cancellable, &failure);
+      if (!g_error_matches (failure, G_DBUS_ERROR, G_DBUS_ERROR_NO_REPLY))
+        break;
+    }
 
   if (reply == NULL)
     explain (client, failure, error);
@@ -142,11 +152,12 @@ hl_client_open (HlClient *client, const HlCaptureSpec *spec, HlOpenFlags flags, 
   g_autoptr (GVariant) reply =
       call (client, "Open",
             g_variant_new ("(@a{sv}uh)", hl_capture_spec_serialize_request (spec), flags, cgroup),
-            "(uhhh)", &fds, cancellable, error);
+            "(hhh)", &fds, cancellable, error);
 
   if (reply == NULL)
     return NULL;
-  g_variant_get (reply, "(uhhh)", &client->id, &description, &lifeline, &kallsyms);
+  g_variant_get (reply, "(hhh)", &description, &lifeline, &kallsyms);
+  client->opened = TRUE;
   client->lifeline = dup_fd (fds, lifeline);
   client->kallsyms = dup_fd (fds, kallsyms);
   return map_description (dup_fd (fds, description), error);
@@ -169,8 +180,7 @@ hl_client_fetch_rings (HlClient *client, GArray *fds, GError **error)
 {
   g_autoptr (GUnixFDList) received = NULL;
   g_autoptr (GVariant) reply =
-      call (client, "GetRings", g_variant_new ("(uu)", client->id, fds->len), "(ah)", &received,
-            NULL, error);
+      call (client, "GetRings", g_variant_new ("(u)", fds->len), "(ah)", &received, NULL, error);
   int n_received;
 
   if (reply == NULL)
@@ -186,8 +196,8 @@ hl_client_fetch_rings (HlClient *client, GArray *fds, GError **error)
 gboolean
 hl_client_enable (HlClient *client, gboolean enabled, GError **error)
 {
-  g_autoptr (GVariant) reply = call (
-      client, "SetEnabled", g_variant_new ("(ub)", client->id, enabled), "()", NULL, NULL, error);
+  g_autoptr (GVariant) reply =
+      call (client, "SetEnabled", g_variant_new ("(b)", enabled), "()", NULL, NULL, error);
 
   return reply != NULL;
 }
@@ -195,8 +205,7 @@ hl_client_enable (HlClient *client, gboolean enabled, GError **error)
 GVariant *
 hl_client_read (HlClient *client, GError **error)
 {
-  g_autoptr (GVariant) reply =
-      call (client, "Read", g_variant_new ("(u)", client->id), "(a(tttt))", NULL, NULL, error);
+  g_autoptr (GVariant) reply = call (client, "Read", NULL, "(a(tttt))", NULL, NULL, error);
 
   return reply != NULL ? g_variant_get_child_value (reply, 0) : NULL;
 }

@@ -392,6 +392,12 @@ hl_event_set_get_rings (const HlEventSet *set)
 }
 
 guint
+hl_event_set_get_n_events (const HlEventSet *set)
+{
+  return set->plan->n_events;
+}
+
+guint
 hl_event_set_get_n_descriptors (const HlEventSet *set)
 {
   return set->n_descriptors;

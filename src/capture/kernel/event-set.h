@@ -46,6 +46,7 @@ enum
 
 /* Of HlRing; empty when counting. */
 const GPtrArray *hl_event_set_get_rings (const HlEventSet *set);
+guint hl_event_set_get_n_events (const HlEventSet *set);
 guint hl_event_set_get_n_descriptors (const HlEventSet *set);
 
 /* /proc/kallsyms, which shows whoever reads it what its opener may see; -1 unless the set sees the
