@@ -157,10 +157,6 @@ count_number_digits (const HlPage *page)
 static void
 lay_out (HlGutter *self)
 {
-  static const guint n_characters[] = {
-    [HL_FIGURE_SELF] = 6,   [HL_FIGURE_TOTAL] = 6, [HL_FIGURE_EVENT] = 10,
-    [HL_FIGURE_BEFORE] = 7, [HL_FIGURE_AFTER] = 7, [HL_FIGURE_CHANGE] = 9,
-  };
   const HlPage *page = self->page;
   GtkWidget *title = gtk_widget_get_first_child (GTK_WIDGET (self->titles));
   guint n_digits = count_number_digits (page);
@@ -169,12 +165,11 @@ lay_out (HlGutter *self)
   for (guint i = 0; i < HL_MAX_FIGURES; i++, title = gtk_widget_get_next_sibling (title))
     {
       HlFigure figure = page->figures[i];
-      gboolean is_count = figure.kind >= HL_FIGURE_BEFORE && !page->annotation->series->is_time;
 
       gtk_widget_set_visible (title, i < page->n_figures);
       if (i >= page->n_figures)
         continue;
-      self->figure_widths[i] = measure_digits (self, n_characters[figure.kind] + 7 * is_count);
+      self->figure_widths[i] = measure_digits (self, hl_figure_count_characters (figure, page->annotation));
       width += self->figure_widths[i];
       gtk_label_set_text (GTK_LABEL (title), hl_figure_get_title (figure, page->annotation));
       gtk_widget_set_tooltip_text (title, hl_figure_get_title (figure, page->annotation));

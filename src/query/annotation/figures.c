@@ -42,6 +42,18 @@ hl_figure_get_title (HlFigure figure, const HlAnnotation *annotation)
                                         : _(titles[figure.kind]);
 }
 
+guint
+hl_figure_count_characters (HlFigure figure, const HlAnnotation *annotation)
+{
+  static const guint n_characters[] = {
+    [HL_FIGURE_SELF] = 6,   [HL_FIGURE_TOTAL] = 6, [HL_FIGURE_EVENT] = 10,
+    [HL_FIGURE_BEFORE] = 7, [HL_FIGURE_AFTER] = 7, [HL_FIGURE_CHANGE] = 9,
+  };
+  gboolean is_count = figure.kind >= HL_FIGURE_BEFORE && !annotation->series->is_time;
+
+  return n_characters[figure.kind] + (is_count ? 7 : 0);
+}
+
 static char *
 format_amount (const HlAnnotation *annotation, const HlSeries *series, double period)
 {

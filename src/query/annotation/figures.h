@@ -26,6 +26,9 @@ guint hl_figures_list (const HlAnnotation *annotation, guint32 file, HlFigure *f
 
 const char *hl_figure_get_title (HlFigure figure, const HlAnnotation *annotation);
 
+/* Room for the longest text that the column is likely to have. */
+guint hl_figure_count_characters (HlFigure figure, const HlAnnotation *annotation);
+
 /* Empty for a spot without cost. A change within sampling noise starts with “≈”. */
 char *hl_figure_dup_text (HlFigure figure, const HlAnnotation *annotation, HlSpot spot,
                           HlScale scale);
