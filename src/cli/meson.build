@@ -1,6 +1,9 @@
 json_dep = dependency('json-glib-1.0', include_type: 'system')
 
 hotline_cli = executable('hotline-cli',
+  'annotate.c',
+  'annotation-json.c',
+  'annotation-text.c',
   'diff.c',
   'export.c',
   'input.c',
