@@ -108,8 +108,8 @@ fetch (HlBinary *binary, const char *file)
 {
   g_autoptr (GError) error = NULL;
 
-  hl_cli_notify (file ? _("Downloading source code of %s…") : _("Downloading debug info for %s…"),
-                 hl_binary_get_name (binary));
+  hl_cli_notify (file ? _("Downloading source code of %s…")
+                      : _("Downloading debug info for %s…"), hl_binary_get_name (binary));
   if (file ? hl_debuginfod_fetch_source (binary, file, NULL, &error)
            : hl_debuginfod_fetch_debug_info (binary, NULL, &error))
     return TRUE;
@@ -128,9 +128,9 @@ annotate_again (Command *c, HlAnnotation **annotation)
 static void
 download (Command *c, HlAnnotation **annotation)
 {
-  g_autoptr (HlAnalysis) analysis
-      = hl_cli_view_analyze (&c->view, c->analyzer, c->snapshot, c->baseline,
-                             *annotation ? (*annotation)->series[0].event : 0);
+  g_autoptr (HlAnalysis) analysis =
+      hl_cli_view_analyze (&c->view, c->analyzer, c->snapshot, c->baseline,
+                           *annotation ? (*annotation)->series[0].event : 0);
   g_autoptr (GPtrArray) bare = hl_analysis_list_bare_binaries (analysis);
   gboolean has_new_source = FALSE;
 
@@ -152,8 +152,8 @@ check_event (const Command *c, GError **error)
     if (g_str_equal (c->event, c->snapshot->events[event].name))
       return TRUE;
   if (c->event)
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("The recording has no event “%s”"),
-                 c->event);
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                 _("The recording has no event “%s”"), c->event);
   return !c->event;
 }
 
@@ -174,9 +174,10 @@ hl_cli_annotate (int argc, char **argv, GError **error)
     download (&c, &annotation);
   if (!annotation)
     {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                   _("No function named “%s” has samples; “hotline-cli report” lists those that do"),
-                   c.symbol);
+      g_set_error (
+          error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+          _("No function named “%s” has samples; “hotline-cli report” lists those that do"),
+             c.symbol);
       return EXIT_FAILURE;
     }
 

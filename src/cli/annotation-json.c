@@ -78,7 +78,8 @@ set_place (JsonObject *object, const HlAnnotation *annotation, guint32 line)
 {
   const HlAnnotatedLine *at = &annotation->lines[line];
 
-  take_string (object, "file", hl_text_dup_printable (annotation->files[at->file].source->path, -1));
+  take_string (object, "file",
+               hl_text_dup_printable (annotation->files[at->file].source->path, -1));
   json_object_set_int_member (object, "line", at->is_removed ? 0 : at->number);
 }
 

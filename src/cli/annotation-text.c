@@ -52,8 +52,8 @@ print_row (const Section *section, HlSpot spot, const char *label, const char *t
 
   for (guint i = 0; i < section->n_figures; i++)
     {
-      g_autofree char *figure
-          = hl_figure_dup_text (section->figures[i], section->annotation, spot, section->scale);
+      g_autofree char *figure =
+          hl_figure_dup_text (section->figures[i], section->annotation, spot, section->scale);
 
       print_cell (figure, section->widths[i]);
     }
@@ -125,8 +125,8 @@ has_cost (const HlAnnotation *annotation, guint32 file)
 static void
 print_instructions (const HlAnnotation *annotation, HlScale scale)
 {
-  Section section
-      = begin_section (annotation, scale, HL_NO_INDEX, hl_binary_get_name (annotation->binary));
+  Section section =
+      begin_section (annotation, scale, HL_NO_INDEX, hl_binary_get_name (annotation->binary));
   guint32 last_line = HL_NO_INDEX;
 
   for (guint32 i = 0; i < annotation->listing->n_instructions; i++)
@@ -156,9 +156,9 @@ hl_cli_print_annotation_text (const HlAnnotation *annotation, HlCliAnnotationSty
   const HlSeries *series = &annotation->series[0];
 
   printf (_("%s, %s: Self %.1f%%, Total %.1f%% of the profile\n"),
-          hl_function_get_name (annotation->spec.function, HL_NAME_PLAIN), series->event_name,
-          hl_series_get_self_percent (series, (HlScale){ 0 }, series->function->self),
-          hl_series_get_total_percent (series, (HlScale){ 0 }, series->function->total));
+             hl_function_get_name (annotation->spec.function, HL_NAME_PLAIN), series->event_name,
+             hl_series_get_self_percent (series, (HlScale){ 0 }, series->function->self),
+             hl_series_get_total_percent (series, (HlScale){ 0 }, series->function->total));
   if (annotation->n_files == 0)
     print_notice (annotation, HL_NO_INDEX);
   for (guint32 i = 0; i < annotation->n_files; i++)

@@ -17,14 +17,15 @@ static const struct
       { "stat", hl_cli_stat, N_("Count events exactly") },
         { "list", hl_cli_list, N_("List the events that can be measured") },
           { "report", hl_cli_report, N_("Show where a recording spent its time") },
-  { "annotate", hl_cli_annotate, N_("Show a function’s cost by line and instruction") },
-            { "stalls", hl_cli_stalls, N_("List the stretches in which a main loop was held up") },
-              { "save", hl_cli_save,
-                N_("Save a recording, a pipe or an unsaved capture as a small file") },
-                { "export", hl_cli_export,
-                  N_ ("Write stacks as folded text, pprof or a flame graph") },
-                  { "diff", hl_cli_diff, N_("Compare two recordings") },
-                };
+            { "annotate", hl_cli_annotate, N_("Show a function’s cost by line and instruction") },
+              { "stalls", hl_cli_stalls,
+                N_("List the stretches in which a main loop was held up") },
+                { "save", hl_cli_save,
+                  N_("Save a recording, a pipe or an unsaved capture as a small file") },
+                  { "export", hl_cli_export,
+                    N_ ("Write stacks as folded text, pprof or a flame graph") },
+                    { "diff", hl_cli_diff, N_("Compare two recordings") },
+                  };
 
 static void
 print_usage (FILE *out)

@@ -90,11 +90,12 @@ join_if_equal (Matcher *m, guint32 before, guint32 after)
   return TRUE;
 }
 
-/* The unmatched lines that each side of @s has exactly once, in the order of the earlier text. */
-static GArray *
-find_unique_pairs (Matcher *m, Stretch s)
+/* Joins the unmatched lines that each side of @s has exactly once. Returns whether there are any.
+ */
+static gboolean
+join_unique_lines (Matcher *m, Stretch s)
 {
-  GArray *pairs = g_array_new (FALSE, FALSE, sizeof (Pair));
+  gboolean has_joined = FALSE;
 
   for (guint32 line = s.before; line < s.before_end; line++)
     m->counts[m->before.ids[line]].n_before += !m->before.partner[line];
@@ -108,17 +109,16 @@ find_unique_pairs (Matcher *m, Stretch s)
   for (guint32 line = s.before; line < s.before_end; line++)
     {
       Count *count = &m->counts[m->before.ids[line]];
-      Pair pair = { line, count->after_line };
 
-      if (!m->before.partner[line] && count->n_before == 1 && count->n_after == 1)
-        g_array_append_val (pairs, pair);
+      if (count->n_before == 1 && count->n_after == 1)
+        has_joined |= join_if_equal (m, line, count->after_line);
     }
 
   for (guint32 line = s.before; line < s.before_end; line++)
     m->counts[m->before.ids[line]] = (Count){ 0 };
   for (guint32 line = s.after; line < s.after_end; line++)
     m->counts[m->after.ids[line]] = (Count){ 0 };
-  return pairs;
+  return has_joined;
 }
 
 /* The share of two texts that is their common start and end. */
@@ -194,8 +194,6 @@ match_gaps (Matcher *m, Stretch s, guint depth)
 static void
 match_stretch (Matcher *m, Stretch s, guint depth)
 {
-  g_autoptr (GArray) pairs = NULL;
-
   while (s.before < s.before_end && s.after < s.after_end && join_if_equal (m, s.before, s.after))
     s.before++, s.after++;
   while (s.before < s.before_end && s.after < s.after_end
@@ -204,17 +202,14 @@ match_stretch (Matcher *m, Stretch s, guint depth)
   if (s.before >= s.before_end || s.after >= s.after_end || depth >= MAX_DEPTH)
     return;
 
-  pairs = find_unique_pairs (m, s);
-  if (pairs->len == 0)
+  if (!join_unique_lines (m, s))
     {
       Pair pair = find_most_alike (m, s);
 
       if (pair.before == 0)
         return;
-      g_array_append_val (pairs, pair);
+      join (m, pair.before, pair.after);
     }
-  for (guint i = 0; i < pairs->len; i++)
-    join (m, g_array_index (pairs, Pair, i).before, g_array_index (pairs, Pair, i).after);
   match_gaps (m, s, depth + 1);
 }
 
@@ -224,11 +219,14 @@ hl_source_match_lines (const HlSourceText *before, const HlSourceText *after)
   g_autoptr (GPtrArray) texts = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GHashTable) ids = g_hash_table_new (g_str_hash, g_str_equal);
   Matcher m = { .texts = texts };
+  Stretch whole;
 
   m.before = read_side (before, texts, ids);
   m.after = read_side (after, texts, ids);
   m.counts = g_new0 (Count, texts->len + 1);
-  match_stretch (&m, (Stretch){ 1, m.before.n_lines + 1, 1, m.after.n_lines + 1 }, 0);
+  whole = (Stretch){ 1, m.before.n_lines + 1, 1, m.after.n_lines + 1 };
+  join_unique_lines (&m, whole);
+  match_gaps (&m, whole, 0);
 
   g_free (m.counts);
   g_free (m.before.ids);

@@ -34,8 +34,8 @@ project_create (const char *folder)
   g_mkdir_with_parents (project_path (""), 0700);
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
     {
-      g_autofree char *text
-          = read_file (g_test_get_filename (G_TEST_DIST, "annotation/programs", names[i], NULL));
+      g_autofree char *text =
+          read_file (g_test_get_filename (G_TEST_DIST, "annotation/programs", names[i], NULL));
 
       g_assert_true (g_file_set_contents (project_path (names[i]), text, -1, NULL));
     }
@@ -45,8 +45,8 @@ project_create (const char *folder)
 void
 project_build (const char *compiler, const char *flag, const char *other_flag)
 {
-  hl_test_succeed ("env", "-C", project_path (""), compiler, "-O2", "sample.c", "-o", "sample", flag,
-                   other_flag);
+  hl_test_succeed ("env", "-C", project_path (""), compiler, "-O2", "sample.c", "-o", "sample",
+                   flag, other_flag);
 }
 
 const char *

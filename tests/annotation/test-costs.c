@@ -23,14 +23,15 @@ get_samples_at (JsonObject *annotation, const char *address)
 static void
 test_instructions_match_perf (gconstpointer compiler)
 {
-  if (!project_create ("p") || !hl_test_need_program (compiler) || !hl_test_need_program ("objdump"))
+  if (!project_create ("p") || !hl_test_need_program (compiler)
+      || !hl_test_need_program ("objdump"))
     return;
   project_build (compiler, "-g", NULL);
 
   const char *recording = project_record_with_perf ("perf.data", "caller");
   JsonObject *spin = annotate (recording, "--local", "spin");
-  g_autofree char *oracle = hl_test_output ("perf", "annotate", "--stdio", "-n", "--no-source", "-i",
-                                            recording, "spin");
+  g_autofree char *oracle =
+      hl_test_output ("perf", "annotate", "--stdio", "-n", "--no-source", "-i", recording, "spin");
   g_autoptr (GRegex) row = g_regex_new ("^ +(\\d+) +: +([0-9a-f]+):", G_REGEX_MULTILINE, 0, NULL);
   g_autoptr (GMatchInfo) match = NULL;
   guint n_rows = 0;
@@ -73,7 +74,8 @@ test_calls (void)
   g_assert_cmpfloat (number_of (get_first_call (heavy), "total"), ==,
                      number_of (heavy, "total") - number_of (heavy, "self"));
   g_assert_cmpfloat (sum_of (caller, "lines", "total"), ==, number_of (caller, "total"));
-  g_assert_true (g_regex_match_simple ("\\d\\.\\d% +\\d+ +spin .*heavy call.*# → spin", text, 0, 0));
+  g_assert_true (
+      g_regex_match_simple ("\\d\\.\\d% +\\d+ +spin .*heavy call.*# → spin", text, 0, 0));
   g_assert_true (g_regex_match_simple ("(call|bl) +#?0x[0-9a-f]+ <spin>", text, 0, 0));
 }
 
@@ -173,8 +175,8 @@ test_several_events (void)
                    recording, "--", project_path ("sample"), "filler");
 
   JsonObject *line = get_line_with (annotate (recording, "--all-events", "filler"), "library call");
-  JsonObject *beside
-      = json_array_get_object_element (json_object_get_array_member (line, "events"), 0);
+  JsonObject *beside =
+      json_array_get_object_element (json_object_get_array_member (line, "events"), 0);
   JsonObject *alone = annotate (recording, "-e", text_of (beside, "name"), "filler");
 
   g_assert_cmpfloat (number_of (beside, "total"), >, 0);
@@ -198,7 +200,8 @@ test_comparison_across_an_edit (void)
   project_edit ("sample.c", "(ROUNDS / 100); /* light", "(ROUNDS / 20); /* light");
   project_build ("gcc", "-g", NULL);
 
-  JsonObject *both = annotate (project_record ("after.data", "caller"), "--baseline", before, "caller");
+  JsonObject *both =
+      annotate (project_record ("after.data", "caller"), "--baseline", before, "caller");
   JsonObject *light = get_line_with (both, "light call");
   JsonObject *heavy = get_line_with (both, "heavy call");
 
@@ -227,8 +230,8 @@ test_unknown_names (void)
 
   const char *recording = project_record ("perf.data", "inliner");
   g_autoptr (HlTestRun) symbol = hl_test_run (HL_TEST_CLI, "annotate", "-i", recording, "nowhere");
-  g_autoptr (HlTestRun) event
-      = hl_test_run (HL_TEST_CLI, "annotate", "-i", recording, "-e", "never", "inliner");
+  g_autoptr (HlTestRun) event =
+      hl_test_run (HL_TEST_CLI, "annotate", "-i", recording, "-e", "never", "inliner");
 
   g_assert_cmpint (symbol->status, ==, 1);
   g_assert_nonnull (strstr (symbol->err, "No function named “nowhere”"));

@@ -102,7 +102,8 @@ test_matching (void)
   assert_matches ("", "a", "");
 }
 
-/* Whatever is put in, taken out or repeated, no two lines become one, and no unique line is lost. */
+/* Whatever is put in, taken out or repeated, no two lines become one, and no unique line is lost.
+ */
 static void
 test_matching_at_random (void)
 {

@@ -62,7 +62,8 @@ test_edit_before_recording (void)
   guint line = project_find_line ("sample.c", "the hot line");
 
   shift_lines ();
-  assert_shows_no_text (annotate (project_record ("perf.data", "recurse"), "spin"), "changed", line);
+  assert_shows_no_text (annotate (project_record ("perf.data", "recurse"), "spin"), "changed",
+                        line);
 }
 
 static void
@@ -171,8 +172,8 @@ test_locate_once (void)
   project_build ("gcc", "-g", map);
 
   const char *recording = project_record_with_perf ("perf.data", "inliner");
-  g_autoptr (HlTestRun) wrong = hl_test_run (HL_TEST_CLI, "annotate", "-i", recording,
-                                             "--locate-source", folder, "inliner");
+  g_autoptr (HlTestRun) wrong =
+      hl_test_run (HL_TEST_CLI, "annotate", "-i", recording, "--locate-source", folder, "inliner");
 
   g_assert_cmpint (wrong->status, ==, 1);
   g_assert_nonnull (strstr (wrong->err, "not a regular file"));
@@ -180,8 +181,8 @@ test_locate_once (void)
                         project_find_line ("mix.h", "in the header"));
 
   annotate (recording, "--locate-source", project_path ("sample.c"), "inliner");
-  g_assert_cmpstr (text_of (get_line_with (annotate (recording, "mix"), "in the header"), "file"), ==,
-                   project_path ("mix.h"));
+  g_assert_cmpstr (text_of (get_line_with (annotate (recording, "mix"), "in the header"), "file"),
+                   ==, project_path ("mix.h"));
 }
 
 static void

@@ -169,7 +169,8 @@ lay_out (HlGutter *self)
       gtk_widget_set_visible (title, i < page->n_figures);
       if (i >= page->n_figures)
         continue;
-      self->figure_widths[i] = measure_digits (self, hl_figure_count_characters (figure, page->annotation));
+      self->figure_widths[i] =
+          measure_digits (self, hl_figure_count_characters (figure, page->annotation));
       width += self->figure_widths[i];
       gtk_label_set_text (GTK_LABEL (title), hl_figure_get_title (figure, page->annotation));
       gtk_widget_set_tooltip_text (title, hl_figure_get_title (figure, page->annotation));
