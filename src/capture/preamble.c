@@ -129,12 +129,13 @@ hl_preamble_add_tasks (GByteArray *out, const HlTap *tap)
   const char *maps;
 
   g_variant_iter_init (&processes, tasks);
-  while (g_variant_iter_loop (&processes, "(ia(iay)^&ay)", &name.comm.pid, &threads, &maps))
+  while (g_variant_iter_next (&processes, "(ia(iay)^&ay)", &name.comm.pid, &threads, &maps))
     {
       g_auto (GStrv) lines = g_strsplit (maps, "\n", -1);
 
-      while (g_variant_iter_loop (threads, "(i^&ay)", &name.comm.tid, &name.comm.name))
+      while (g_variant_iter_next (threads, "(i^&ay)", &name.comm.tid, &name.comm.name))
         add_record (out, &name);
+      g_variant_iter_free (threads);
       for (char **line = lines; *line != NULL; line++)
         add_map (out, name.comm.pid, *line);
     }

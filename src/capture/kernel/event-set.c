@@ -69,13 +69,14 @@ open_site (Opening *opening, gint32 key, const HlPlace *place, GError **error)
 static gboolean
 open_thread (gpointer data, gint32 tid, GError **error)
 {
+  static const gint32 any_cpu = -1;
   Opening *opening = data;
   const HlOwner *owner = opening->request->owner;
   const GArray *cpus = opening->set->cpus;
   HlPlace place = { tid, 0, (const gint32 *) cpus->data, cpus->len };
 
   if (opening->request->flags & HL_OPEN_COUNTING)
-    place = (HlPlace){ tid, 0, &(gint32){ -1 }, 1 };
+    place = (HlPlace){ tid, 0, &any_cpu, 1 };
   if (owner == NULL)
     return open_site (opening, tid, &place, error);
 
