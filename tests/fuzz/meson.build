@@ -1,5 +1,6 @@
 harnesses = [
   'names',
+  'perfdata',
 ]
 
 foreach name : harnesses

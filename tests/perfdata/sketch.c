@@ -3,6 +3,7 @@
 #include <zstd.h>
 
 #define FILE_HEADER_SIZE 104
+#define LARGEST_SEED 4096
 
 static GPtrArray *
 new_list (void)
@@ -297,29 +298,18 @@ sketch_as_pipe (const Sketch *sketch)
   return g_byte_array_free_to_bytes (out);
 }
 
-static void
-write_file (const char *path, GBytes *bytes)
-{
-  g_autoptr (GError) error = NULL;
-
-  g_file_set_contents_full (path, g_bytes_get_data (bytes, NULL), (gssize) g_bytes_get_size (bytes),
-                            G_FILE_SET_CONTENTS_CONSISTENT, 0600, &error);
-  g_assert_no_error (error);
-}
-
 const char *
 sketch_save (GBytes *bytes, const char *name)
 {
   const char *path = hl_test_path (name);
-  const char *seeds = g_getenv ("HL_FUZZ_SEEDS");
+  g_autoptr (GError) error = NULL;
+  gsize size;
+  const char *data = g_bytes_get_data (bytes, &size);
 
-  write_file (path, bytes);
-  if (seeds != NULL && g_bytes_get_size (bytes) <= 4096)
-    {
-      g_autofree char *digest = g_compute_checksum_for_bytes (G_CHECKSUM_SHA1, bytes);
-      g_autofree char *seed = g_build_filename (seeds, digest, NULL);
-
-      write_file (seed, bytes);
-    }
+  g_file_set_contents_full (path, data, (gssize) size, G_FILE_SET_CONTENTS_CONSISTENT, 0600,
+                            &error);
+  g_assert_no_error (error);
+  if (size <= LARGEST_SEED)
+    hl_test_offer_seed ("perfdata", data, size);
   return path;
 }

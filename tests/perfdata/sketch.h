@@ -53,8 +53,7 @@ void sketch_compress (Sketch *sketch, guint32 type, gsize piece_size);
 GBytes *sketch_as_file (const Sketch *sketch);
 GBytes *sketch_as_pipe (const Sketch *sketch);
 
-/* Returns the path, which is valid until the test ends. With HL_FUZZ_SEEDS set to a folder, a copy
- * goes there. */
+/* Returns the path, which is valid until the test ends. */
 const char *sketch_save (GBytes *bytes, const char *name);
 
 typedef struct

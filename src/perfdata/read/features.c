@@ -182,6 +182,7 @@ apply_simpleperf_meta (HlHeader *header, HlCursor contents)
           header->info.recorder = intern_unless_empty (recorder);
         }
     }
+  header->has_bytecode_frames = TRUE;
   for (guint i = 0; i < header->events.n_events; i++)
     header->events.layouts[i].record.sample.returns_adjusted = TRUE;
 }

@@ -11,6 +11,7 @@ typedef struct
   HlEventTable events;
   HlBuildIds build_ids;
   GBytes *kallsyms;
+  gboolean has_bytecode_frames; /* stacks lead into maps that are not executable */
 
   /* A file's sections are copied out when first asked for. */
   HlCursor sections[HL_N_FEATURES];

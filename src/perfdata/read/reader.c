@@ -169,6 +169,7 @@ take_side_band (HlReader *reader, const HlRawRecord *raw)
     {
     case PERF_RECORD_MMAP:
       hl_build_ids_apply (&header->build_ids, &record->map);
+      record->map.executable |= header->has_bytecode_frames;
       return record;
     case PERF_RECORD_COMM:
       return record->comm.exec ? leave_program (reader, record, record->comm.tid) : record;

@@ -43,7 +43,14 @@ write_line (HlExportSink *sink, const GString *line, double weight)
 {
   char count[G_ASCII_DTOSTR_BUF_SIZE];
 
-  g_ascii_formatd (count, sizeof count, weight == floor (weight) ? "%.0f" : "%.9f", weight);
+  g_ascii_formatd (count, sizeof count, "%.9f", weight);
+
+  /* Only decay makes fractions. */
+  gsize length = strlen (count);
+  while (count[length - 1] == '0')
+    length--;
+  count[length - (count[length - 1] == '.')] = '\0';
+
   g_string_append_len (sink->buffer, line->str, (gssize) line->len);
   g_string_append_c (sink->buffer, ' ');
   g_string_append (sink->buffer, count);
