@@ -7,7 +7,7 @@ stalling_app = executable('stalling-app', 'stalling-app.c',
   override_options: workload_options,
 )
 
-foreach name : ['save', 'spool', 'waits']
+foreach name : ['names', 'save', 'spool', 'waits']
   test_programs += {
     f'store/@name@': {
       'sources': files('recordings.c', f'test-@name@.c'),

@@ -6,7 +6,6 @@
 
 #include <zstd.h>
 
-#define V1_STIR 1
 #define PROGRAM                                                                                    \
   "#include <time.h>\n"                                                                            \
   "static volatile unsigned sink;\n"                                                               \
@@ -17,8 +16,7 @@
 static char *
 dup_report (const char *path)
 {
-  return hl_test_output (HL_TEST_CLI, "report", "--json", "--sort", "dso,symbol,srcline", "-i",
-                         path);
+  return hl_test_output (HL_TEST_CLI, "report", "--json", "--sort", "dso,symbol,srcline", "-i", path);
 }
 
 static void
@@ -40,8 +38,7 @@ dup_annotation (const char *path, const char *expected_status)
 {
   char *text = hl_test_output (HL_TEST_CLI, "annotate", "--json", "-i", path, "work");
 
-  g_assert_cmpstr (json_object_get_string_member (hl_test_parse_json (text), "source"), ==,
-                   expected_status);
+  g_assert_cmpstr (json_object_get_string_member (hl_test_parse_json (text), "source"), ==, expected_status);
   return text;
 }
 
@@ -54,8 +51,7 @@ test_rebuild (void)
   build_and_record ();
   g_autofree char *before = dup_report ("perf.data");
 
-  hl_test_succeed ("sh", "-c",
-                   "sed -i 's/work/other/g; 1i\\\\' program.c && cc -O1 -g program.c -o program");
+  hl_test_succeed ("sh", "-c", "sed -i 's/work/other/g; 1i\\\\' program.c && cc -O1 -g program.c -o program");
   g_autofree char *kept = dup_annotation ("perf.data", "ok");
   forget_cache ();
   g_autofree char *after = dup_report ("perf.data");
@@ -91,10 +87,8 @@ test_jit (void)
   if (!hl_test_need_root () || !hl_test_need_program ("node"))
     return;
 
-  hl_test_succeed (HL_TEST_CLI, "record", "--", "node", "--perf-prof",
-                   "--no-write-protect-code-memory", "-e",
-                   "function churn (n) { let s = 0; for (let i = 0; i < n; i++) s = (s * 31 + i) % "
-                   "1009; return s; }"
+  hl_test_succeed (HL_TEST_CLI, "record", "--", "node", "--perf-prof", "--no-write-protect-code-memory", "-e",
+                   "function churn (n) { let s = 0; for (let i = 0; i < n; i++) s = (s * 31 + i) % 1009; return s; }"
                    "while (process.cpuUsage ().user < 600000) churn (100000);");
   g_autofree char *before = dup_report ("perf.data");
   hl_test_succeed ("sh", "-c", "rm jit-*.dump");
@@ -110,22 +104,38 @@ get_version_1 (void)
   return g_test_get_filename (G_TEST_DIST, "store", "versions", "1.data", NULL);
 }
 
-/* Neither its program nor its kernel exists any more. */
+/* Its program exists nowhere. */
 static void
 test_version_1 (void)
 {
   JsonArray *functions = report_rows (0, "-i", get_version_1 (), "--sort", "symbol");
   JsonArray *lines = report_rows (0, "-i", get_version_1 (), "--sort", "srcline");
 
-  g_assert_cmpint (json_object_get_int_member (find_row (functions, "symbol", "stir"), "samples"),
-                   ==, V1_STIR);
-  g_assert_cmpint (
-      json_object_get_int_member (find_row (lines, "srcline", "program.c:3"), "samples"), ==,
-      V1_STIR);
-  g_assert_nonnull (find_row (functions, "symbol", "do_syscall_64"));
-
+  g_assert_cmpint (json_object_get_int_member (find_row (functions, "symbol", "stir"), "samples"), ==, 66);
+  g_assert_cmpint (json_object_get_int_member (find_row (lines, "srcline", "program.c:3"), "samples"), ==, 66);
   g_autofree char *annotation = dup_annotation (get_version_1 (), "ok");
   g_assert_nonnull (strstr (annotation, "a secret"));
+}
+
+static void
+test_kernel_after_reboot (void)
+{
+  const HlSnapshot *snapshot = load (get_version_1 ());
+  g_autoptr (GBytes) no_symbols = g_bytes_new_static ("\n", 1);
+  gboolean found = FALSE;
+
+  hl_binaries_set_kallsyms (snapshot->binaries, no_symbols);
+  for (guint32 i = 1; i < snapshot->frames.length; i++)
+    {
+      const HlFrame *frame = hl_snapshot_frame (snapshot, i);
+      HlSymbol symbol;
+
+      if (hl_binary_get_kind (frame->binary) != HL_BINARY_KERNEL)
+        continue;
+      g_assert_true (hl_binary_find_symbol (frame->binary, frame->address, &symbol));
+      found |= g_str_equal (symbol.name, "do_syscall_64");
+    }
+  g_assert_true (found);
 }
 
 static GBytes *
@@ -144,8 +154,7 @@ test_unusable_section (void)
   {
     gsize offset;
     const char *notice;
-  } cases[] = { { offsetof (HlNamesHeader, version_le), "newer Hotline" },
-                { g_bytes_get_size (section) / 2, "damaged" } };
+  } cases[] = { { offsetof (HlNamesHeader, version_le), "newer Hotline" }, { g_bytes_get_size (section) / 2, "damaged" } };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     {
@@ -172,8 +181,7 @@ restore_unpacked (gconstpointer unpacked, gsize size)
   g_autoptr (GError) error = NULL;
 
   *header = (HlNamesHeader){ HL_NAMES_MAGIC, GUINT32_TO_LE (HL_NAMES_VERSION) };
-  g_autoptr (GBytes) section = g_bytes_new_take (
-      header, sizeof *header + ZSTD_compress (header + 1, capacity, unpacked, size, 1));
+  g_autoptr (GBytes) section = g_bytes_new_take (header, sizeof *header + ZSTD_compress (header + 1, capacity, unpacked, size, 1));
   gboolean restored = hl_names_restore (binaries, section, &error);
 
   g_assert_true (restored == (error == NULL));
@@ -193,6 +201,7 @@ test_damage_inside (void)
 
   g_assert_cmpuint (ZSTD_decompress (unpacked, size, header + 1, packed_size), ==, size);
   g_assert_true (restore_unpacked (unpacked, size));
+  hl_test_offer_seed ("names", unpacked, size);
   for (guint i = 0; i < 1000; i++)
     {
       g_autofree guint8 *copy = g_memdup2 (unpacked, size);
@@ -212,6 +221,7 @@ main (int argc, char **argv)
   g_test_add_func ("/names/source-only-on-request", test_source_only_on_request);
   g_test_add_func ("/names/jit", test_jit);
   g_test_add_func ("/names/version-1", test_version_1);
+  g_test_add_func ("/names/kernel-after-reboot", test_kernel_after_reboot);
   g_test_add_func ("/names/unusable-section", test_unusable_section);
   g_test_add_func ("/names/damage-inside", test_damage_inside);
   return g_test_run ();
