@@ -3,6 +3,7 @@
 #include <adwaita.h>
 #include <glib/gi18n.h>
 
+#define MIN_NAME_CHARACTERS 9
 #define MAX_NAME_CHARACTERS 14
 
 G_DECLARE_FINAL_TYPE (HlEventSwitcher, hl_event_switcher, HL, EVENT_SWITCHER, AdwBin)
@@ -13,8 +14,9 @@ struct _HlEventSwitcher
 
   HlDocument *document;
   GtkDropDown *drop_down;
-  GArray *events; /* the event (guint) at each position */
-  guint n_seen;   /* how many of the recording's events have been considered for that */
+  GArray *events;      /* the event (guint) at each position */
+  guint n_seen;        /* how many of the recording's events have been considered for that */
+  guint default_event; /* the last one that was shown unasked */
   gboolean updating, chosen_by_user;
 };
 
@@ -69,10 +71,12 @@ on_changed (HlEventSwitcher *self)
   self->updating = FALSE;
   gtk_widget_set_visible (GTK_WIDGET (self), self->events->len > 1);
 
-  /* Until the user chooses, show the first event that has anything to show. */
+  /* Until the user chooses, here or through a stall, show the first event that has samples. */
+  self->chosen_by_user |= shown != self->default_event;
   for (guint event = 0; !self->chosen_by_user && event < snapshot->n_events; event++)
     if (snapshot->totals[event].n_samples > 0)
       {
+        self->default_event = event;
         if (event != shown)
           show_event (self, event);
         break;
@@ -84,10 +88,10 @@ bind_name (GtkListItemFactory *factory, GtkListItem *item, gpointer max_characte
 {
   const char *name = gtk_string_object_get_string (gtk_list_item_get_item (item));
 
-  gtk_list_item_set_child (item,
-                           g_object_new (GTK_TYPE_LABEL, "label", name, "xalign", 0.0f, "ellipsize",
-                                         PANGO_ELLIPSIZE_MIDDLE, "max-width-chars",
-                                         GPOINTER_TO_INT (max_characters), NULL));
+  gtk_list_item_set_child (item, g_object_new (GTK_TYPE_LABEL, "label", name, "xalign", 0.0f,
+                                               "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "width-chars",
+                                               MIN_NAME_CHARACTERS, "max-width-chars",
+                                               GPOINTER_TO_INT (max_characters), NULL));
 }
 
 static void

@@ -46,6 +46,11 @@ hl_profile_page_update (HlProfilePage *self)
 
   gtk_widget_set_visible (self->stop_button, running && live);
   gtk_widget_set_visible (self->freeze_button, running && live);
+  /* With the Stalls page, labels beside their icons would not fit a small screen. */
+  adw_view_switcher_set_policy (self->switcher,
+                                hl_document_get_snapshot (self->document)->waits.recorded
+                                    ? ADW_VIEW_SWITCHER_POLICY_NARROW
+                                    : ADW_VIEW_SWITCHER_POLICY_WIDE);
   gtk_widget_set_visible (self->again_button, !running && hl_session_get_capture (session));
   gtk_widget_set_visible (self->save_button, !running && (live || hl_session_is_unsaved (session)));
   gtk_widget_set_visible (self->loading_bar, running && !live);

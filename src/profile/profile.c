@@ -230,7 +230,8 @@ add_sample (HlProfile *profile, const HlRecord *record, const HlReader *reader)
       profile->waits != NULL && hl_waits_owns_event (profile->waits, record->event);
 
   hl_chain_build (&profile->chain, record, &event->attr, profile->unwinder, process);
-  if (begins_wait) /* or the scheduler would be where all of them wait */
+  /* The scheduler is where all of them wait, and a withheld kernel address says nothing. */
+  if (begins_wait || (record->sample.ip == 0 && event->attr.exclude_callchain_kernel))
     hl_chain_keep_user_part (&profile->chain);
   trace.stack =
       hl_stacks_intern (profile->stacks, &profile->chain, process, trace.task, record->time_ns);

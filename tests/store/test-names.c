@@ -16,7 +16,8 @@
 static char *
 dup_report (const char *path)
 {
-  return hl_test_output (HL_TEST_CLI, "report", "--json", "--sort", "dso,symbol,srcline", "-i", path);
+  return hl_test_output (HL_TEST_CLI, "report", "--json", "--sort", "dso,symbol,srcline", "-i",
+                         path);
 }
 
 static void
@@ -38,7 +39,8 @@ dup_annotation (const char *path, const char *expected_status)
 {
   char *text = hl_test_output (HL_TEST_CLI, "annotate", "--json", "-i", path, "work");
 
-  g_assert_cmpstr (json_object_get_string_member (hl_test_parse_json (text), "source"), ==, expected_status);
+  g_assert_cmpstr (json_object_get_string_member (hl_test_parse_json (text), "source"), ==,
+                   expected_status);
   return text;
 }
 
@@ -51,7 +53,8 @@ test_rebuild (void)
   build_and_record ();
   g_autofree char *before = dup_report ("perf.data");
 
-  hl_test_succeed ("sh", "-c", "sed -i 's/work/other/g; 1i\\\\' program.c && cc -O1 -g program.c -o program");
+  hl_test_succeed ("sh", "-c",
+                   "sed -i 's/work/other/g; 1i\\\\' program.c && cc -O1 -g program.c -o program");
   g_autofree char *kept = dup_annotation ("perf.data", "ok");
   forget_cache ();
   g_autofree char *after = dup_report ("perf.data");
@@ -87,8 +90,10 @@ test_jit (void)
   if (!hl_test_need_root () || !hl_test_need_program ("node"))
     return;
 
-  hl_test_succeed (HL_TEST_CLI, "record", "--", "node", "--perf-prof", "--no-write-protect-code-memory", "-e",
-                   "function churn (n) { let s = 0; for (let i = 0; i < n; i++) s = (s * 31 + i) % 1009; return s; }"
+  hl_test_succeed (HL_TEST_CLI, "record", "--", "node", "--perf-prof",
+                   "--no-write-protect-code-memory", "-e",
+                   "function churn (n) { let s = 0; for (let i = 0; i < n; i++) s = (s * 31 + i) % "
+                   "1009; return s; }"
                    "while (process.cpuUsage ().user < 600000) churn (100000);");
   g_autofree char *before = dup_report ("perf.data");
   hl_test_succeed ("sh", "-c", "rm jit-*.dump");
@@ -111,8 +116,10 @@ test_version_1 (void)
   JsonArray *functions = report_rows (0, "-i", get_version_1 (), "--sort", "symbol");
   JsonArray *lines = report_rows (0, "-i", get_version_1 (), "--sort", "srcline");
 
-  g_assert_cmpint (json_object_get_int_member (find_row (functions, "symbol", "stir"), "samples"), ==, 66);
-  g_assert_cmpint (json_object_get_int_member (find_row (lines, "srcline", "program.c:3"), "samples"), ==, 66);
+  g_assert_cmpint (json_object_get_int_member (find_row (functions, "symbol", "stir"), "samples"),
+                   ==, 66);
+  g_assert_cmpint (
+      json_object_get_int_member (find_row (lines, "srcline", "program.c:3"), "samples"), ==, 66);
   g_autofree char *annotation = dup_annotation (get_version_1 (), "ok");
   g_assert_nonnull (strstr (annotation, "a secret"));
 }
@@ -154,7 +161,8 @@ test_unusable_section (void)
   {
     gsize offset;
     const char *notice;
-  } cases[] = { { offsetof (HlNamesHeader, version_le), "newer Hotline" }, { g_bytes_get_size (section) / 2, "damaged" } };
+  } cases[] = { { offsetof (HlNamesHeader, version_le), "newer Hotline" },
+                { g_bytes_get_size (section) / 2, "damaged" } };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     {
@@ -181,7 +189,8 @@ restore_unpacked (gconstpointer unpacked, gsize size)
   g_autoptr (GError) error = NULL;
 
   *header = (HlNamesHeader){ HL_NAMES_MAGIC, GUINT32_TO_LE (HL_NAMES_VERSION) };
-  g_autoptr (GBytes) section = g_bytes_new_take (header, sizeof *header + ZSTD_compress (header + 1, capacity, unpacked, size, 1));
+  g_autoptr (GBytes) section = g_bytes_new_take (
+      header, sizeof *header + ZSTD_compress (header + 1, capacity, unpacked, size, 1));
   gboolean restored = hl_names_restore (binaries, section, &error);
 
   g_assert_true (restored == (error == NULL));

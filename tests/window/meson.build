@@ -1,6 +1,7 @@
 window_programs = [
   hotline,
   hotline_cli,
+  stalling_app,
   executable('workload', 'workload.c', override_options: workload_options),
   executable('scenes', 'scenes.c',
     dependencies: dependency('threads'),
@@ -13,6 +14,7 @@ foreach name : [
   'desktop',
   'files',
   'live',
+  'waiting',
 ]
   test('window/' + name, files(f'test-@name@.py'),
     protocol: 'tap',

@@ -29,6 +29,7 @@ def test_one_click_goes_from_a_stall_to_its_line():
         for handler, marker in ("sleep_in_handler", "the sleep"), ("compute_in_handler", "the computation"):
             app.point_at(app.find(rf"{handler} \(stalling-app\.c:{line_of(marker)}\)", "label"), "click", 1)
             app.find(rf".*/stalling-app\.c:{line_of(marker)}\b.*", "label")
+        app.find(".* wall-clock", "label")
         app.key("alt+1")
         app.find("compute_in_handler, stalling-app, Self (9|100).*")
 

@@ -73,24 +73,33 @@ get_row (HlStallList *self, guint position)
           g_object_new (GTK_TYPE_LABEL, "xalign", 1.0f, "width-chars", LENGTH_CHARACTERS,
                         "css-classes", (const char *[]){ "heading", "numeric", NULL }, NULL);
 
+      GtkWidget *mark = g_object_new (GTK_TYPE_IMAGE, "icon-name", "object-select-symbolic",
+                                      "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
+
       row = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "activatable", TRUE,
                           "title-lines", 1, "subtitle-lines", 2, NULL);
       adw_action_row_add_prefix (ADW_ACTION_ROW (row), length);
+      adw_action_row_add_suffix (ADW_ACTION_ROW (row), mark);
       g_object_set_data (G_OBJECT (row), "length", length);
+      g_object_set_data (G_OBJECT (row), "mark", mark);
       gtk_list_box_append (self->rows, GTK_WIDGET (row));
     }
   return row;
 }
 
 static void
-fill_row (GtkListBoxRow *row, const HlStall *stall, const HlSnapshot *snapshot)
+fill_row (GtkListBoxRow *row, const HlStall *stall, const HlAnalysis *analysis)
 {
+  const HlSnapshot *snapshot = analysis->sides[HL_SIDE_CURRENT].snapshot;
+  gboolean shown = stall->from_ns == analysis->query.from_ns;
   g_autofree char *length = hl_text_format_duration ((double) hl_stall_get_length_ns (stall));
   g_autofree char *culprit = hl_stall_dup_culprit (stall, HL_NAME_SHORT);
   g_autofree char *circumstances = hl_wording_dup_stall (snapshot, stall);
   g_autofree char *label = g_strjoin (", ", length, culprit, circumstances, NULL);
 
   gtk_label_set_text (g_object_get_data (G_OBJECT (row), "length"), length);
+  gtk_widget_set_visible (g_object_get_data (G_OBJECT (row), "mark"), shown);
+  gtk_accessible_update_state (GTK_ACCESSIBLE (row), GTK_ACCESSIBLE_STATE_SELECTED, shown, -1);
   g_object_set (row, "title", culprit, "subtitle", circumstances, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (row), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
 }
@@ -112,21 +121,14 @@ show_result (GtkWidget *view, gpointer result)
 {
   HlStallList *self = HL_STALL_LIST (view);
   HlStalls *stalls = result;
-  GtkListBoxRow *selected = NULL, *spare;
+  GtkListBoxRow *spare;
 
   g_clear_pointer (&self->stalls, hl_stalls_free);
   self->stalls = stalls;
   for (guint i = 0; i < stalls->n_stalls; i++)
-    {
-      GtkListBoxRow *row = get_row (self, i);
-
-      fill_row (row, &stalls->stalls[i], stalls->analysis->sides[HL_SIDE_CURRENT].snapshot);
-      if (stalls->stalls[i].from_ns == stalls->analysis->query.from_ns)
-        selected = row;
-    }
+    fill_row (get_row (self, i), &stalls->stalls[i], stalls->analysis);
   while ((spare = gtk_list_box_get_row_at_index (self->rows, stalls->n_stalls)) != NULL)
     gtk_list_box_remove (self->rows, GTK_WIDGET (spare));
-  gtk_list_box_select_row (self->rows, selected);
   show_summary (self, stalls);
 }
 
