@@ -204,7 +204,7 @@ hl_profile_page_get_output (HlProfilePage *self)
 char *
 hl_profile_page_dup_file_name (HlProfilePage *self, const char *suffix)
 {
-  g_autoptr (GRegex) unwanted = g_regex_new ("^\\S*/|(\\.perf)?\\.data$", 0, 0, NULL);
+  g_autoptr (GRegex) unwanted = g_regex_new ("(\\.perf)?\\.data$", 0, 0, NULL);
   g_autofree char *stem = g_regex_replace_literal (unwanted, self->title, -1, 0, "", 0, NULL);
   g_autofree char *shortened =
       g_utf8_substring (stem, 0, MIN (g_utf8_strlen (stem, -1), MAX_FILE_NAME_CHARACTERS));

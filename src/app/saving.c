@@ -134,6 +134,8 @@ on_leaving_answered (AdwMessageDialog *dialog, const char *response, HlWindow *w
     }
   else
     {
+      /* GTK 4.8 trips over a dialog that outlives its parent. */
+      gtk_window_set_transient_for (GTK_WINDOW (dialog), NULL);
       hl_session_discard (hl_document_get_session (document));
       leave (window);
     }

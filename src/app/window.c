@@ -78,6 +78,7 @@ drop_page (HlWindow *self)
   gtk_window_set_focus (GTK_WINDOW (self), NULL);
   gtk_box_remove (self->pages, GTK_WIDGET (g_steal_pointer (&self->page)));
   self->after_stop = NULL;
+  hl_window_actions_attach (self);
 }
 
 static void
@@ -116,7 +117,6 @@ hl_window_go_home (HlWindow *self)
   show_only (self, self->start_page);
   gtk_widget_grab_focus (self->start_page);
   gtk_window_set_title (GTK_WINDOW (self), g_get_application_name ());
-  hl_window_actions_attach (self);
 }
 
 static void

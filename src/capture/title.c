@@ -6,11 +6,21 @@
 #include <glib/gi18n.h>
 #include <pwd.h>
 
+/* The program's folder would push its name out of a header bar. */
+static char *
+dup_command_title (GStrv command)
+{
+  g_autofree char *line = g_strjoinv (" ", command);
+  const char *slash = command[0] != NULL ? strrchr (command[0], '/') : NULL;
+
+  return g_strdup (slash != NULL ? line + (slash + 1 - command[0]) : line);
+}
+
 static char *
 dup_launch_title (const HlCaptureSpec *spec)
 {
   if (spec->application_id == NULL)
-    return spec->command != NULL ? g_strjoinv (" ", spec->command) : g_strdup ("");
+    return spec->command != NULL ? dup_command_title (spec->command) : g_strdup ("");
 
   g_autoptr (GDesktopAppInfo) application = g_desktop_app_info_new (spec->application_id);
   return g_strdup (application != NULL ? g_app_info_get_name (G_APP_INFO (application))

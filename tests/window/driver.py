@@ -16,6 +16,8 @@ import time
 import traceback
 from pathlib import Path
 
+from gi.repository import GLib
+
 PATIENCE_S = float(os.environ.get("HOTLINE_TEST_PATIENCE", 60))
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("G_TEST_BUILDDIR", SOURCE / "_build/tests")).resolve().parent
@@ -50,8 +52,6 @@ def record(name, *options, rounds=40):
 
 def wait(condition, what="a condition"):
     """Calls condition until it returns something true, and returns that."""
-    from gi.repository import GLib
-
     deadline = time.monotonic() + PATIENCE_S
     while True:
         with contextlib.suppress(GLib.Error):  # a widget went away while it was being read
@@ -171,8 +171,11 @@ class Node:
         self.accessible.querySelection().selectChild(index)
 
     def dump(self, depth=0):
-        lines = [f"{'  ' * depth}{self.role} {self.text[:100]!r}"]
-        return "\n".join(lines + [child.dump(depth + 1) for child in self.children()])
+        """The named widgets and the controls, indented."""
+        if not self.text and re.fullmatch("panel|filler|image|label|scroll.*|separator", self.role):
+            return "".join(child.dump(depth) for child in self.children())
+        line = f"{' ' * depth}{self.role} {self.text[:100]!r}\n"
+        return line + "".join(child.dump(depth + 1) for child in self.children())
 
 
 class Hotline(Node):
@@ -221,7 +224,7 @@ class Hotline(Node):
         output = self.output()
         self.log.close()
         if kind:
-            comment(output)
+            comment(f"status {status}\n{output}")
             return
         assert status in (None, self.expected_status), f"it ended with {status}:\n{output}"
         assert not re.search(r"\(hotline:\d+\).*CRITICAL|Sanitizer|runtime error", output), output
@@ -263,13 +266,22 @@ class Hotline(Node):
 
     def choose_file(self, path):
         """Answers the file dialog that is opening."""
-        self.find(role="file chooser|dialog")
-        wait(lambda: run("xdotool", "getactivewindow").strip() != self.window_id(), "the dialog")
+
+        def active():
+            ask = ["xdotool", "getactivewindow", "getwindowname"]
+            return subprocess.run(ask, capture_output=True, text=True).stdout.strip()
+
+        def is_open():
+            dialogs = (window for window in self.children()[1:] if window.name == active())
+            return any(dialog.has("Open|Save|Select", "push button") for dialog in dialogs)
+
+        wait(is_open, "the dialog")
+        dialog = active()
         self.key("ctrl+l", "ctrl+a")
         self.type(str(path))
 
         def accepted():
-            if run("xdotool", "getactivewindow").strip() == self.window_id():
+            if active() != dialog:
                 return True
             self.key("Return")
             time.sleep(0.5)
@@ -380,6 +392,9 @@ def main():
         for name, test in vars(sys.modules["__main__"]).items()
         if name.startswith("test_") and any(part in name for part in sys.argv[1:] or [""])
     ]
+
+    # The client library warns of each application that has no cache of its widgets.
+    GLib.log_set_handler("dbind", GLib.LogLevelFlags.LEVEL_WARNING, lambda *_: None)
     sys.stdout.reconfigure(line_buffering=True)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
 

@@ -39,7 +39,7 @@ def test_opens_a_dropped_file():
 
 
 def test_shows_a_pipe_live():
-    argv = ["perf", "record", "-e", "cpu-clock:u", "-F", "999", "-g", "-o", "-", "--", "sh", "-c"]
+    argv = ["perf", "record", "-e", "cpu-clock:u", "-F", "999", "--no-buffering", "-o", "-", "--", "sh", "-c"]
     with subprocess.Popen([*argv, f"exec {WORKLOAD} >&2"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as perf:
         try:
             with Hotline("-", stdin=perf.stdout) as app:
@@ -155,7 +155,7 @@ def test_compares_with_a_file():
         app.action("win.compare")
         app.choose_file(before)
         app.find("Compared with “before.data”.")
-        app.find("Self Before")
+        app.find("churn, .*[Bb]efore.*")
 
 
 def test_switches_events_and_shows_info():

@@ -68,7 +68,7 @@ def test_freeze_holds_the_picture_and_stop_shows_all():
         app.key("z")
         wait(lambda: app.title().endswith("[decay]"), "the title to say decay")
         app.key("f")
-        wait(lambda: app.find("Freeze", "toggle button").has_state("pressed"), "Freeze")
+        wait(lambda: app.find("Freeze", ".*button").has_state("pressed"), "Freeze")
         frozen = app.n_samples()
         time.sleep(2.5)
         assert app.n_samples() == frozen
@@ -135,9 +135,10 @@ def test_run_again_compares():
         app.find("Run Again", "push button")
         app.key("ctrl+r")
         app.find("Compared with the previous run.")
-        app.find("Self Before")
+        functions = app.find("Functions", "list")
+        functions.find("churn, .*[Bb]efore.*")
         app.click("Stop Comparing")
-        app.wait_gone("Self Before")
+        functions.wait_gone("churn, .*[Bb]efore.*")
 
 
 driver.main()
