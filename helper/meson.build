@@ -7,4 +7,5 @@ helper = executable('hotline-helper',
   dependencies: [capture_kernel_dep, dependency('polkit-gobject-1', include_type: 'system')],
   install: true,
   install_dir: get_option('libexecdir'),
+  install_tag: 'helper',
 )

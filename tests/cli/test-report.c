@@ -1,7 +1,7 @@
 /* From a running program to the report, with perf as the oracle. */
 #include "cli/reports.h"
 
-#define PERF_RECORD "perf", "record", "-q", "-N", "-e", "cpu-clock", "-F", "3989"
+#define PERF_RECORD "perf", "record", "-q", "-N", "-o", "perf.data", "-e", "cpu-clock", "-F", "3989"
 
 static gboolean
 can_use_perf (void)
@@ -62,8 +62,7 @@ compare_with_perf (const char *percentage, const char *filter, const char *value
 {
   g_autofree char *table =
       hl_test_output ("perf", "report", "--stdio", "-q", "-n", "--no-children", "-g", "none", "-t",
-                      "|", "--sort", "comm,dso,symbol", "-F", "overhead,sample,comm,dso,symbol",
-                      "--percentage", percentage, filter, value);
+                      "|", "--sort", "comm,dso,symbol", "--percentage", percentage, filter, value);
   JsonObject *event = cli_event ("report", "--no-inline", "--sort", "comm,dso,symbol",
                                  "--percentage", percentage, filter, value);
   JsonArray *rows = json_object_get_array_member (event, "rows");

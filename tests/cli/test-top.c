@@ -68,7 +68,9 @@ test_idle_and_iterations (void)
   if (!hl_test_need_root ())
     return;
 
-  g_autoptr (GSubprocess) sleeper = g_subprocess_new (0, NULL, "sleep", "600", NULL);
+  g_autoptr (GSubprocess) sleeper =
+      g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_SILENCE, NULL,
+                        "sleep", "30", NULL);
   g_autofree char *text = hl_test_output (HL_TEST_CLI, "top", "-d", "0.2", "--iterations", "4",
                                           "-p", g_subprocess_get_identifier (sleeper));
   g_auto (GStrv) refreshes = g_strsplit (g_strchomp (text), "\n\n", -1);
