@@ -69,12 +69,21 @@ machine_new (gboolean hybrid)
                                hl_test_path ("tracefs"));
 }
 
+static void
+offer_seeds (const char *event, const char *filter)
+{
+  hl_test_offer_seed ("events", event, strlen (event));
+  if (filter != NULL)
+    hl_test_offer_seed ("filters", filter, strlen (filter));
+}
+
 GPtrArray *
 machine_parse (HlEventSources *machine, const char *text, const char *filter)
 {
   GPtrArray *events = hl_events_new ();
   g_autoptr (GError) error = NULL;
 
+  offer_seeds (text, filter);
   hl_events_parse (events, machine, text, filter, &error);
   g_assert_no_error (error);
   return events;
@@ -87,6 +96,7 @@ machine_assert_refuses (HlEventSources *machine, const Refusal *refusal)
   g_autoptr (GError) error = NULL;
   const char *text = refusal->filter != NULL ? refusal->filter : refusal->event;
 
+  offer_seeds (refusal->event, refusal->filter);
   g_test_message ("%.80s", text);
   g_assert_false (hl_events_parse (events, machine, refusal->event, refusal->filter, &error));
   g_assert_error (error, HL_EVENT_ERROR,

@@ -10,6 +10,7 @@ matches (const char *text, HlFilterSample sample)
   g_autoptr (GError) error = NULL;
   g_autoptr (HlFilter) filter = hl_filter_new_for_samples (text, NULL, &error);
 
+  hl_test_offer_seed ("filters", text, strlen (text));
   g_assert_no_error (error);
   return hl_filter_matches (filter, &sample);
 }
@@ -182,6 +183,7 @@ test_tracepoint_filters_like_kernel (void)
       g_autoptr (HlFilter) filter = hl_filter_new_for_tracepoint (texts[i], NULL, format, NULL);
       int fd = open_on_self (event->parts[0].attr);
 
+      hl_test_offer_seed ("filters", texts[i], strlen (texts[i]));
       g_test_message ("%s", texts[i]);
       g_assert_cmpint (filter != NULL, ==,
                        syscall (SYS_ioctl, fd, PERF_EVENT_IOC_SET_FILTER, texts[i]) == 0);

@@ -11,6 +11,10 @@
 
 #include <glib/gi18n.h>
 
+#define WIDTH 920
+#define HEIGHT 760
+#define PARENT_MARGIN 48
+
 G_DECLARE_FINAL_TYPE (HlSetupDialog, hl_setup_dialog, HL, SETUP_DIALOG, AdwWindow)
 
 /* In the order of the drop-down. */
@@ -326,7 +330,9 @@ GtkWindow *
 hl_setup_dialog_new (GtkWindow *parent, const HlCaptureSpec *setup)
 {
   HlSetupDialog *self = g_object_new (hl_setup_dialog_get_type (), "transient-for", parent, NULL);
+  int room = gtk_widget_get_height (GTK_WIDGET (parent)) - PARENT_MARGIN;
 
+  gtk_window_set_default_size (GTK_WINDOW (self), WIDTH, CLAMP (room, HEIGHT / 2, HEIGHT));
   set_controls (self, setup);
   on_control_changed (self);
   if (hl_event_sources_get_tracepoints (self->sources) == NULL)
