@@ -60,6 +60,13 @@ is_event (const Counter *counter, guint32 type, guint64 config)
          && (counter->event->parts->attr.config & PERF_HW_EVENT_MASK) == config;
 }
 
+/* NULL for all of them. */
+static const char *
+get_only_cpus (const HlEvent *event)
+{
+  return event->n_parts == 1 ? event->parts->cpus : NULL;
+}
+
 /* A ratio means something only between counts of the same stretches of the same code. */
 static gboolean
 are_comparable (const Counter *a, const Counter *b)
@@ -68,8 +75,9 @@ are_comparable (const Counter *a, const Counter *b)
 
   return x->attr.exclude_user == y->attr.exclude_user
          && x->attr.exclude_kernel == y->attr.exclude_kernel
-         && x->attr.exclude_host == y->attr.exclude_host && a->event->n_parts == b->event->n_parts
-         && g_strcmp0 (x->cpus, y->cpus) == 0 && g_strcmp0 (a->filter, b->filter) == 0;
+         && x->attr.exclude_host == y->attr.exclude_host
+         && g_strcmp0 (get_only_cpus (a->event), get_only_cpus (b->event)) == 0
+         && g_strcmp0 (a->filter, b->filter) == 0;
 }
 
 static gboolean

@@ -21,7 +21,8 @@ run_for_events (const char *const *argv)
 #define REPORT(...)                                                                                \
   run_for_events (HL_TEST_ARGV (HL_TEST_CLI, "report", "--json", "-i", RECORDING, __VA_ARGS__))
 #define RECORD(...)                                                                                \
-  hl_test_succeed (HL_TEST_CLI, "record", "-o", RECORDING, "--call-graph", "dwarf,1024", __VA_ARGS__)
+  hl_test_succeed (HL_TEST_CLI, "record", "-o", RECORDING, "--call-graph", "dwarf,1024",           \
+                   __VA_ARGS__)
 
 #define MEMBER(type, events, i, name)                                                              \
   json_object_get_##type##_member (json_array_get_object_element (events, i), name)
@@ -41,9 +42,9 @@ test_exact_counts (void)
   if (!hl_test_need_root ())
     return;
 
-  JsonArray *events = STAT ("-e", GETPPID, "-e", LSEEK, "--filter", "offset < 10 || offset == 99",
-                            "-e", "page-faults:u", "--filter", FIRST_16_PAGES, "--", WORKLOAD, "123",
-                            "0", "3");
+  JsonArray *events =
+      STAT ("-e", GETPPID, "-e", LSEEK, "--filter", "offset < 10 || offset == 99", "-e",
+            "page-faults:u", "--filter", FIRST_16_PAGES, "--", WORKLOAD, "123", "0", "3");
 
   g_assert_cmpstr (MEMBER (string, events, 0, "name"), ==, GETPPID);
   g_assert_cmpint (COUNT (events, 0), ==, 3 * 123);
@@ -86,9 +87,9 @@ test_counts_of_one_user (void)
   if (!hl_test_need_root ())
     return;
 
-  JsonArray *events = STAT ("-u", uid, "-e", GETPPID, "-e", "faults", "--filter", FIRST_16_PAGES,
-                            "-e", "cpu-clock", "--", "sh", "-c", "\"$0\" 70; \"$0\" 20 $1 50",
-                            WORKLOAD, uid);
+  JsonArray *events =
+      STAT ("-u", uid, "-e", GETPPID, "-e", "faults", "--filter", FIRST_16_PAGES, "-e", "cpu-clock",
+            "--", "sh", "-c", "\"$0\" 70; \"$0\" 20 $1 50", WORKLOAD, uid);
 
   g_assert_cmpint (COUNT (events, 0), ==, 50 * 20);
   g_assert_cmpint (COUNT (events, 1), ==, 50 * 16);
@@ -104,9 +105,9 @@ test_stat_text_and_status (void)
   g_autoptr (HlTestRun) run = hl_test_run (HL_TEST_CLI, "stat", "--", "sh", "-c", "exit 7");
 
   g_assert_cmpint (run->status, ==, 7);
-  g_assert_true (g_regex_match_simple (
-      "s  task-clock +\\d\\.\\d\\d CPUs in use\n.*\\d  page-faults +\\d+ per second\n.*s  elapsed\n$",
-      run->out, G_REGEX_DOTALL, 0));
+  g_assert_true (g_regex_match_simple ("s  task-clock +\\d\\.\\d\\d CPUs in use\n.*\\d  "
+                                       "page-faults +\\d+ per second\n.*s  elapsed\n$",
+                                       run->out, G_REGEX_DOTALL, 0));
 }
 
 static void
@@ -137,10 +138,9 @@ test_tracepoint_of_one_user (void)
   if (!hl_test_need_root ())
     return;
 
-  JsonArray *counts
-      = STAT ("-e", GETPPID, "--", HL_TEST_CLI, "record", "-o", RECORDING, "--call-graph",
-              "dwarf,1024", "-u", uid, "-e", GETPPID, "--", "sh", "-c",
-              "\"$0\" 700; \"$0\" 5 $1 40", WORKLOAD, uid);
+  JsonArray *counts = STAT ("-e", GETPPID, "--", HL_TEST_CLI, "record", "-o", RECORDING,
+                            "--call-graph", "dwarf,1024", "-u", uid, "-e", GETPPID, "--", "sh",
+                            "-c", "\"$0\" 700; \"$0\" 5 $1 40", WORKLOAD, uid);
   JsonArray *events = REPORT ("--sort", "symbol");
 
   g_assert_cmpint (COUNT (counts, 0), >=, 700 + 200);
@@ -148,8 +148,8 @@ test_tracepoint_of_one_user (void)
   g_assert_cmpint (SAMPLES (events, 0), ==, 200);
   g_assert_cmpint (MEMBER (int, events, 0, "period"), ==, 200);
 
-  g_autofree char *stacks
-      = hl_test_output (HL_TEST_CLI, "export", "-i", RECORDING, "--format", "folded");
+  g_autofree char *stacks =
+      hl_test_output (HL_TEST_CLI, "export", "-i", RECORDING, "--format", "folded");
   g_assert_true (g_regex_match_simple (";main;do_rounds;.* 200\n", stacks, 0, 0));
 }
 
@@ -164,8 +164,8 @@ test_filter_on_saved_recording (void)
   g_assert_cmpint (SAMPLES (REPORT ("--filter", FIRST_16_PAGES, "--filter", "addr & 0x10000"), 0),
                    ==, 8);
 
-  g_autoptr (HlTestRun) run
-      = hl_test_run (HL_TEST_CLI, "report", "-i", RECORDING, "--filter", "pid > 0, uid == 0");
+  g_autoptr (HlTestRun) run =
+      hl_test_run (HL_TEST_CLI, "report", "-i", RECORDING, "--filter", "pid > 0, uid == 0");
   g_assert_cmpint (run->status, ==, 1);
   g_assert_cmpstr (run->out, ==, "");
   g_assert_nonnull (strstr (run->err, "at column 10: The recorded samples do not carry this term"));
@@ -195,9 +195,9 @@ test_mistakes_start_nothing (void)
   for (guint i = 0; i < 2 * G_N_ELEMENTS (cases); i++)
     {
       const char *const *mistake = cases[i / 2];
-      g_autoptr (HlTestRun) run
-          = hl_test_run (HL_TEST_CLI, i % 2 ? "stat" : "top", "-e", mistake[0], "--filter",
-                         mistake[1], "--", "touch", hl_test_path ("started"));
+      g_autoptr (HlTestRun) run =
+          hl_test_run (HL_TEST_CLI, i % 2 ? "stat" : "top", "-e", mistake[0], "--filter",
+                       mistake[1], "--", "touch", hl_test_path ("started"));
 
       g_test_message ("%s", run->err);
       g_assert_cmpint (run->status, ==, 1);

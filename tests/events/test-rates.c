@@ -9,7 +9,10 @@ typedef struct
   const char *value, *rate, *note;
 } Case;
 
-#define EXACT(count) { NULL, TRUE, count, FALSE, 100, 100 }
+#define EXACT(count)                                                                               \
+  {                                                                                                \
+    NULL, TRUE, count, FALSE, 100, 100                                                             \
+  }
 
 static void
 test_rates (void)
@@ -17,8 +20,12 @@ test_rates (void)
   static const Case cases[] = {
     { "task-clock", NULL, EXACT (3000000000), "3.00 s", "1.50 CPUs in use", "" },
     { "cycles", NULL, EXACT (6000000000), "6000000000", "2.00 GHz", "" },
-    { "instructions", NULL, { NULL, TRUE, 9000000000, TRUE, 100, 25 }, "9000000000",
-      "1.50 per cycle", "scaled: counted 25.0% of the time" },
+    { "instructions",
+      NULL,
+      { NULL, TRUE, 9000000000, TRUE, 100, 25 },
+      "9000000000",
+      "1.50 per cycle",
+      "scaled: counted 25.0% of the time" },
     { "instructions:u", NULL, EXACT (800), "800", "400 per second", "" },
     { "instructions", "cpu == 0", EXACT (800), "800", "400 per second",
       "estimated: filtered by sampling" },

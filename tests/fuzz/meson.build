@@ -1,4 +1,6 @@
 harnesses = [
+  'events',
+  'filters',
   'names',
   'perfdata',
 ]

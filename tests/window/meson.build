@@ -1,6 +1,7 @@
 window_programs = [
   hotline,
   hotline_cli,
+  events_workload,
   stalling_app,
   executable('workload', 'workload.c', override_options: workload_options),
   executable('scenes', 'scenes.c',
@@ -12,6 +13,7 @@ window_programs = [
 # Each test-NAME.py drives the window through driver.py.
 foreach name : [
   'desktop',
+  'events',
   'files',
   'live',
   'waiting',

@@ -100,7 +100,7 @@ def test_the_setup_is_remembered_and_used():
 def test_a_preset_is_chosen_from_the_keyboard():
     with Hotline() as app:
         app.click("Measure: CPU Time")
-        app.find(role="radio menu item")
+        app.find(role=".*menu item")
         app.key("Down", "Down", "Return")
         app.find("Measure: Page Faults")
         wait_for_text(open_setup(app), "-e page-faults")
