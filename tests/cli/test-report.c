@@ -62,7 +62,7 @@ compare_with_perf (const char *percentage, const char *filter, const char *value
 {
   g_autofree char *table =
       hl_test_output ("perf", "report", "--stdio", "-q", "-n", "--no-children", "-g", "none", "-t",
-                      "|", "--sort", "comm,dso,symbol", "--percentage", percentage, filter, value);
+                      "|", "--sort", "comm,dso,sym", "--percentage", percentage, filter, value);
   JsonObject *event = cli_event ("report", "--no-inline", "--sort", "comm,dso,symbol",
                                  "--percentage", percentage, filter, value);
   JsonArray *rows = json_object_get_array_member (event, "rows");
@@ -110,10 +110,11 @@ test_agrees_with_perf (gconstpointer call_graph)
 
   hl_test_succeed (PERF_RECORD, call_graph, "sh", "-c", "\"$0\" 150; \"$1\" 50 100", SPLIT, PHASES);
   compare_with_perf ("absolute", "--percent-limit", "0");
+  /* Two values each, or perf leaves the column out. */
   for (const char *const *mode = HL_TEST_ARGV ("absolute", "relative"); *mode != NULL; mode++)
     {
       compare_with_perf (*mode, "--comms", "phases,sh");
-      compare_with_perf (*mode, "--dsos", "split");
+      compare_with_perf (*mode, "--dsos", "split,libc.so.6");
       compare_with_perf (*mode, "--symbols", "hash,first_phase");
     }
 }
