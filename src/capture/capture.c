@@ -61,6 +61,8 @@ drain (gpointer data)
   HlCaptureEnd end = HL_CAPTURE_RUNNING;
   gint64 round_end_us = g_get_monotonic_time () + ROUND_US;
 
+  /* It marks the start, which a wait that is already under way is counted from. */
+  hl_stream_finish_round (capture->stream, hl_run_get_tap (run), hl_run_is_measuring (run));
   while (end == HL_CAPTURE_RUNNING)
     {
       gboolean was_measuring = hl_run_is_measuring (run);

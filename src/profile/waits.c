@@ -9,6 +9,7 @@
 
 typedef enum
 {
+  STATE_UNSEEN, /* since watching began */
   STATE_UNKNOWN,
   STATE_RUNNING,
   STATE_LEAVING, /* sampled on its way out; the SWITCH record that says why is still to come */
@@ -33,6 +34,8 @@ struct HlWaits
   HlWaitEvents events;
   guint running_event; /* whose samples show where the running time went */
   gboolean running_event_is_time;
+  gboolean
+      has_stacks; /* else the kernel withholds the samples, and there are only SWITCH records */
 
   HlTables *tables;
   HlThreads *names;
@@ -40,7 +43,8 @@ struct HlWaits
   HlAppendSampleFunc append;
   gpointer data;
 
-  GHashTable *threads; /* by tid */
+  GHashTable *threads;       /* by tid */
+  guint64 watching_since_ns; /* 0 while not watching */
   guint64 now_ns, caught_up_ns;
   guint64 n_records_since_caught_up;
 };
@@ -63,6 +67,7 @@ hl_waits_new (const HlEventInfo *events, guint n_events, HlTables *tables, HlThr
     .events = { TRUE, off_cpu, n_events, n_events + 1 },
     .running_event = clock < n_events ? clock : 0,
     .running_event_is_time = clock < n_events,
+    .has_stacks = !events[off_cpu].attr.exclude_kernel,
     .tables = tables,
     .names = threads,
     .spaces = spaces,
@@ -168,6 +173,9 @@ note_record (HlWaits *waits, const HlRecord *record)
 {
   waits->now_ns = MAX (waits->now_ns, record->time_ns);
   waits->n_records_since_caught_up++;
+  if (waits->watching_since_ns == 0
+      && (record->type == PERF_RECORD_SAMPLE || hl_record_is_switch (record)))
+    waits->watching_since_ns = record->time_ns;
 }
 
 void
@@ -214,16 +222,30 @@ wait_without_stack (HlWaits *waits, Thread *thread, const HlRecord *record)
 }
 
 static void
-apply_switch (HlWaits *waits, Thread *thread, const HlRecord *record)
+switch_out (HlWaits *waits, Thread *thread, const HlRecord *record)
 {
-  if (record->misc & PERF_RECORD_MISC_SWITCH_OUT)
+  if (!waits->has_stacks)
+    wait_without_stack (waits, thread, record);
+  else if (thread->state != STATE_LEAVING) /* a filter took its sample, and not this record */
     {
-      if (thread->state != STATE_LEAVING)
-        wait_without_stack (waits, thread, record);
-      thread->since_ns = record->time_ns;
-      thread->state =
-          record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? STATE_PREEMPTED : STATE_BLOCKED;
+      thread->state = STATE_UNKNOWN;
       return;
+    }
+  thread->since_ns = record->time_ns;
+  thread->state =
+      record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? STATE_PREEMPTED : STATE_BLOCKED;
+}
+
+static void
+switch_in (HlWaits *waits, Thread *thread, const HlRecord *record)
+{
+  /* Only an event on the thread itself shows that it has been watched all along. */
+  if (thread->state == STATE_UNSEEN && record->type == PERF_RECORD_SWITCH
+      && record->time_ns > waits->watching_since_ns)
+    {
+      wait_without_stack (waits, thread, record);
+      thread->since_ns = waits->watching_since_ns;
+      thread->state = STATE_BLOCKED;
     }
 
   if (is_waiting (thread))
@@ -256,13 +278,14 @@ hl_waits_apply (HlWaits *waits, const HlRecord *record)
     {
       append_all_waits (waits);
       g_hash_table_remove_all (waits->threads);
+      waits->watching_since_ns = 0;
     }
   else if (hl_record_is_switch (record) && (thread = find_living_thread (waits, record)) != NULL)
-    apply_switch (waits, thread, record);
+    (record->misc & PERF_RECORD_MISC_SWITCH_OUT ? switch_out : switch_in) (waits, thread, record);
   else if (record->type == PERF_RECORD_EXIT)
     get_thread (waits, record->task.tid)->state = STATE_EXITED;
-  else if (record->type == PERF_RECORD_FORK)
-    g_hash_table_remove (waits->threads, &record->task.tid);
+  else if (record->type == PERF_RECORD_FORK && !record->task.synthesized)
+    *get_thread (waits, record->task.tid) = (Thread){ record->task.tid, STATE_UNKNOWN };
   else if (record->type == PERF_RECORD_COMM && record->comm.exec)
     see_running (get_thread (waits, record->comm.tid), record->time_ns);
 }
@@ -302,7 +325,9 @@ hl_waits_forget (HlWaits *waits, guint32 n_samples)
 
           thread->trace = hl_column_at (&waits->tables->traces, HlTrace, sample.trace);
         }
-      else if (thread->state != STATE_RUNNING)
+      else if (thread->state == STATE_EXITED)
         g_hash_table_iter_remove (&iter);
+      else if (thread->state != STATE_RUNNING)
+        thread->state = STATE_UNKNOWN;
     }
 }

@@ -7,8 +7,9 @@ struct HlRange
   HlTranscript *transcript;
   HlReader *reader;
   guint64 from_ns, to_ns;
-  gboolean entered, left, has_waits;
-  GHashTable *waits; /* by tid: the records with which it left the CPU, moved to @from_ns */
+  gboolean entered, left;
+  gboolean was_watching; /* for waits, as of the previous record */
+  GHashTable *waits;     /* by tid: the records with which it left the CPU, moved to @from_ns */
 };
 
 HlRange *
@@ -73,13 +74,16 @@ hl_range_add (HlRange *range, const HlRecord *record, GByteArray *out)
 {
   gboolean inside = record->time_ns >= range->from_ns && record->time_ns < range->to_ns;
 
-  range->has_waits |= hl_record_is_switch (record);
   if (!range->entered && record->time_ns >= range->from_ns)
     {
+      HlRecord start = hl_record_new_heartbeat (range->from_ns, TRUE);
+
       range->entered = TRUE;
+      if (range->was_watching)
+        hl_transcript_add (range->transcript, &start, out);
       g_hash_table_foreach (range->waits, append_wait, out);
     }
-  if (!range->left && record->time_ns >= range->to_ns && range->has_waits)
+  if (!range->left && record->time_ns >= range->to_ns && range->was_watching)
     {
       HlRecord end = hl_record_new_heartbeat (range->to_ns, FALSE);
 
@@ -87,6 +91,8 @@ hl_range_add (HlRange *range, const HlRecord *record, GByteArray *out)
       hl_transcript_add (range->transcript, &end, out);
     }
 
+  if (hl_record_is_switch (record))
+    range->was_watching = !hl_record_stops_watching (record);
   if (inside || (hl_record_describes_tasks (record) && record->time_ns < range->to_ns))
     hl_transcript_add (range->transcript, record, out);
   else if (!range->entered && is_off_cpu (range, record))

@@ -224,19 +224,21 @@ read_live (HlSession *session, GError **error)
   g_autoptr (HlReader) reader = session->capture != NULL
                                     ? hl_reader_new_for_chunks (hl_capture_read, session->capture)
                                     : hl_reader_new_for_path (session->path, session->stop, error);
-  g_autoptr (HlWatcher) watcher = NULL;
-  g_autoptr (HlSpooler) spooler = NULL;
 
   if (reader == NULL)
     return FALSE;
+  if (session->spool == NULL)
+    return read_all (session, reader, NULL, error);
 
-  if (session->spool != NULL)
-    {
-      hl_leftovers_prune (HL_LEFTOVERS_BOUND_BYTES);
-      spooler = hl_spooler_new (session->spool, reader, stop_for_want_of_space, session);
-      watcher = hl_watcher_new (session->profile, session->binaries, session->spool);
-    }
-  return read_all (session, reader, spooler, error);
+  hl_leftovers_prune (HL_LEFTOVERS_BOUND_BYTES);
+
+  HlWatcher *watcher = hl_watcher_new (session->profile, session->binaries, session->spool);
+  HlSpooler *spooler = hl_spooler_new (session->spool, reader, stop_for_want_of_space, session);
+  gboolean succeeded = read_all (session, reader, spooler, error);
+
+  hl_spooler_free (spooler);
+  hl_watcher_free (watcher);
+  return succeeded;
 }
 
 /* With the lock held. */

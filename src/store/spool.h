@@ -42,4 +42,4 @@ void hl_replay_free (HlReplay *replay);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlReplay, hl_replay_free)
 
 /* An HlChunkFunc whose data is the replay. */
-GBytes *hl_replay_read (gpointer replay, GCancellable *cancellable, GError **error);
+GBytes *hl_replay_read (gpointer data, GCancellable *cancellable, GError **error);

@@ -11,7 +11,5 @@ HlSpooler *hl_spooler_new (HlSpool *spool, HlReader *reader, HlSpoolFullFunc ful
 /* Hands over what it still holds. */
 void hl_spooler_free (HlSpooler *spooler);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlSpooler, hl_spooler_free)
-
 /* An HlRecordTap whose data is the spooler. */
-void hl_spooler_add (const HlRecord *record, gpointer spooler);
+void hl_spooler_add (const HlRecord *record, gpointer data);

@@ -11,5 +11,3 @@ typedef struct HlWatcher HlWatcher;
 HlWatcher *hl_watcher_new (HlProfile *profile, HlBinaries *binaries, HlSpool *spool);
 /* Catches up with the profile first. */
 void hl_watcher_free (HlWatcher *watcher);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlWatcher, hl_watcher_free)

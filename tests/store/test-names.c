@@ -87,14 +87,16 @@ test_source_only_on_request (void)
 static void
 test_jit (void)
 {
+  const char *script =
+      "function churn (n) { let s = 0; for (let i = 0; i < n; i++) s = (s * 31 + i) % "
+      "1009; return s; }"
+      "while (process.cpuUsage ().user < 600000) churn (100000);";
+
   if (!hl_test_need_root () || !hl_test_need_program ("node"))
     return;
 
   hl_test_succeed (HL_TEST_CLI, "record", "--", "node", "--perf-prof",
-                   "--no-write-protect-code-memory", "-e",
-                   "function churn (n) { let s = 0; for (let i = 0; i < n; i++) s = (s * 31 + i) % "
-                   "1009; return s; }"
-                   "while (process.cpuUsage ().user < 600000) churn (100000);");
+                   "--no-write-protect-code-memory", "-e", script);
   g_autofree char *before = dup_report ("perf.data");
   hl_test_succeed ("sh", "-c", "rm jit-*.dump");
   g_autofree char *after = dup_report ("perf.data");

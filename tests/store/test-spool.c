@@ -115,6 +115,50 @@ test_interrupted (void)
   list_leftovers (0);
 }
 
+static gpointer
+run_session (gpointer session)
+{
+  g_assert_true (hl_session_run (session, NULL, NULL));
+  return NULL;
+}
+
+static void
+wait_for_samples (HlSession *session, guint n_samples)
+{
+  while (get_snapshot (session)->samples.length < n_samples)
+    g_usleep (20000);
+}
+
+static void
+test_saving_while_live (void)
+{
+  if (!hl_test_need_root ())
+    return;
+
+  g_autoptr (HlCaptureSpec) spec = hl_capture_spec_new ();
+  spec->command = g_strdupv (
+      (char **) HL_TEST_ARGV ("sh", "-c", "exec \"$0\" split 9999 >/dev/null", WORKLOAD));
+
+  g_autoptr (HlSession) session = hl_session_new_for_capture (hl_capture_start (spec, NULL, NULL));
+  hl_session_enable_spool (session);
+  GThread *thread = g_thread_new ("session", run_session, session);
+
+  wait_for_samples (session, 1);
+  guint n_shown = get_snapshot (session)->samples.length;
+  wait_for_samples (session, n_shown + 1);
+  guint n_early = load (save_as (session, "early", (HlSaveOptions){ 0 }))->samples.length;
+  wait_for_samples (session, n_early + 100);
+  hl_session_stop (session);
+  g_thread_join (thread);
+  kill (hl_capture_get_pid (hl_session_get_capture (session)), SIGKILL);
+
+  g_assert_cmpuint (n_early, >=, n_shown);
+  g_assert_true (hl_session_is_unsaved (session));
+  g_assert_cmpuint (load (save_as (session, "all", (HlSaveOptions){ 0 }))->samples.length, ==,
+                    get_snapshot (session)->samples.length);
+  g_assert_false (hl_session_is_unsaved (session));
+}
+
 static void
 test_stays_until_saved_or_discarded (void)
 {
@@ -268,6 +312,7 @@ main (int argc, char **argv)
   hl_test_init (&argc, &argv);
   g_test_add_func ("/spool/killed", test_killed);
   g_test_add_func ("/spool/interrupted", test_interrupted);
+  g_test_add_func ("/spool/saving-while-live", test_saving_while_live);
   g_test_add_func ("/spool/stays-until-saved-or-discarded", test_stays_until_saved_or_discarded);
   g_test_add_func ("/spool/cut-short", test_cut_short);
   g_test_add_func ("/spool/bound", test_bound);

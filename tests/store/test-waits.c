@@ -105,10 +105,15 @@ test_unwatched_time_is_not_counted (void)
                                   .task = { MAIN, MAIN, OTHER, MAIN } });
   leave_cpu (stream, OTHER, 111, FALSE); /* for the last time */
   stream_add (stream, hl_record_new_heartbeat (130 * MS, FALSE));
+  stream_add (stream, hl_record_new_heartbeat (893 * MS, TRUE));
   enter_cpu (stream, MAIN, 900);
+  /* A filter has taken the sample that goes with this one. */
+  stream_add (stream, (HlRecord){ PERF_RECORD_SWITCH, PERF_RECORD_MISC_SWITCH_OUT, BLOCKED,
+                                  910 * MS, .tid = MAIN });
+  enter_cpu (stream, MAIN, 990);
 
   assert_milliseconds (load (stream_write (stream, "waits")), (HlQuery){ 0 },
-                       (double[]){ 0, 30, 0, 30 });
+                       (double[]){ 0, 37, 0, 37 });
 }
 
 static void
@@ -282,6 +287,43 @@ test_nested_poll_and_busy_loop (void)
 }
 
 static void
+test_first_stall_after_attaching (void)
+{
+  if (!hl_test_need_root ())
+    return;
+
+  /* The workload is idle in its loop until the command that times the capture wakes it. */
+  hl_test_succeed ("sh", "-c",
+                   "mkfifo events; \"$1\" serve < events > ready & exec 3> events; "
+                   "until test -s ready; do sleep 0.1; done; "
+                   "\"$0\" record --off-cpu -p $! -- sh -c 'sleep 0.3; echo > events; "
+                   "until grep -q served ready; do sleep 0.1; done; sleep 0.2'",
+                   HL_TEST_CLI, WORKLOAD);
+  g_assert_cmpfloat (get_length_ns (find_row (list_stalls (), "symbol", "nap")), >, 100 * MS);
+}
+
+static void
+test_without_privilege (void)
+{
+  g_autofree char *paranoid = NULL;
+
+  if (!hl_test_need_root ())
+    return;
+  g_assert_true (
+      g_file_get_contents ("/proc/sys/kernel/perf_event_paranoid", &paranoid, NULL, NULL));
+  if (g_ascii_strtoll (paranoid, NULL, 10) > 2)
+    {
+      g_test_skip ("this kernel lets users profile only through the helper");
+      return;
+    }
+
+  hl_test_succeed ("setpriv", "--bounding-set=-all", "--inh-caps=-all", "env",
+                   "DBUS_SYSTEM_BUS_ADDRESS=disabled:", HL_TEST_CLI, "record", "--off-cpu", "--",
+                   "sleep", "0.5");
+  g_assert_cmpuint (load (hl_test_path ("perf.data"))->totals[BLOCKED].period, >, 495 * MS);
+}
+
+static void
 test_stalls_need_waits (void)
 {
   g_autoptr (GByteArray) stream = stream_new (FALSE);
@@ -303,6 +345,8 @@ main (int argc, char **argv)
   g_test_add_func ("/waits/thread-states", test_thread_states);
   g_test_add_func ("/waits/sleeps-and-locks", test_sleeps_and_locks);
   g_test_add_func ("/waits/wait-that-never-ends", test_wait_that_never_ends);
+  g_test_add_func ("/waits/without-privilege", test_without_privilege);
+  g_test_add_func ("/stalls/first-after-attaching", test_first_stall_after_attaching);
   g_test_add_func ("/stalls/gtk", test_gtk_stalls);
   g_test_add_func ("/stalls/nested-poll-and-busy-loop", test_nested_poll_and_busy_loop);
   g_test_add_func ("/stalls/need-waits", test_stalls_need_waits);

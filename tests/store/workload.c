@@ -160,6 +160,21 @@ loop (void)
     }
 }
 
+/* A main loop that naps for each byte of its input. */
+FUNCTION void
+serve (void)
+{
+  struct pollfd input = { STDIN_FILENO, POLLIN };
+  char byte;
+
+  dprintf (STDOUT_FILENO, "ready\n");
+  while (poll (&input, 1, -1) == 1 && read (STDIN_FILENO, &byte, 1) == 1)
+    {
+      nap ();
+      dprintf (STDOUT_FILENO, "served\n");
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -169,6 +184,8 @@ main (int argc, char **argv)
     waits ();
   else if (argc == 2 && strcmp (argv[1], "loop") == 0)
     loop ();
+  else if (argc == 2 && strcmp (argv[1], "serve") == 0)
+    serve ();
   else
     return 2;
   return 0;

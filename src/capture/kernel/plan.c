@@ -118,6 +118,10 @@ parse_events (HlPlan *plan, const HlCaptureSpec *spec, HlEventSources *sources, 
     return FALSE;
   if (!spec->off_cpu)
     return TRUE;
+  if (spec->cpus != NULL && !hl_target_is_tasks (spec->target))
+    return hl_capture_fail (
+        error, HL_CAPTURE_ERROR_INVALID, NULL,
+        _("Waiting time needs all CPUs: a thread on another one would seem to wait."));
   if (!add_named_event (plan, sources, OFF_CPU_EVENT, HL_OFF_CPU_EVENT_NAME, error))
     return FALSE;
   first_attr (plan->events[plan->n_events - 1].event)->context_switch = TRUE;

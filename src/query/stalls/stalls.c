@@ -20,6 +20,7 @@ typedef struct
 typedef struct
 {
   guint n_visits;
+  gboolean seen;
   Stretch away; /* since its last visit to the loop */
 } Thread;
 
@@ -85,7 +86,13 @@ add_sample (Finder *finder, guint32 index)
   Thread *thread = get_thread (finder, task->tid);
   Stretch *away = &thread->away;
 
-  if (hl_loops_is_at_loop (finder->loops, sample->trace))
+  /* A wait that began before the capture has no stack. An idle program's is that of its loop. */
+  gboolean was_idle =
+      !thread->seen && trace->event == waits->blocked
+      && hl_snapshot_stack (finder->snapshot, trace->stack)->parent == HL_STACK_UNCHECKED;
+
+  thread->seen = TRUE;
+  if (was_idle || hl_loops_is_at_loop (finder->loops, sample->trace))
     {
       if (trace->event != waits->wall_clock) /* those only repeat the others */
         visit_loop (finder, thread, sample, index);
@@ -94,7 +101,7 @@ add_sample (Finder *finder, guint32 index)
     away->stall.time_ns[HL_THREAD_BLOCKED] += (double) sample->period;
   else if (trace->event == waits->preempted)
     away->stall.time_ns[HL_THREAD_PREEMPTED] += (double) sample->period;
-  else if (trace->event == waits->wall_clock)
+  else if (trace->event == waits->wall_clock && sample->time_ns > away->stall.from_ns)
     {
       away->stall.task = *task;
       away->stall.to_ns = sample->time_ns;
