@@ -18,6 +18,7 @@ struct HlIntake
   GPtrArray *scanners; /* those with more to read */
   gboolean has_rounds;
   guint64 n_bytes, n_scanned_bytes;
+  const guint8 *round_start, *previous_round_start; /* in a file that has rounds */
 
   /* For a stream. */
   gboolean identified, starved, announced, after_round;
@@ -72,6 +73,8 @@ open_files (HlIntake *intake, GError **error)
       add_scanner (intake, file, hl_cursor (file->data, file->size, FALSE));
     }
   intake->has_rounds = intake->scanners->len == 1;
+  if (intake->has_rounds)
+    intake->round_start = intake->previous_round_start = records.at;
   return TRUE;
 }
 
@@ -128,8 +131,17 @@ step_through_files (HlIntake *intake, GError **error)
   guint index = find_laggard (intake->scanners);
   HlScanner *scanner = intake->scanners->pdata[index];
   const guint8 *start = scanner->framer.at;
-  HlScanResult result = scan (intake, scanner, error);
 
+  /* All rounds before the previous one have been handed out by now. */
+  if (intake->previous_round_start != NULL && scanner->framer.backing.mapping != NULL)
+    hl_mapping_keep (scanner->framer.backing.mapping, scanner->expander == NULL ? intake->previous_round_start : NULL);
+
+  HlScanResult result = scan (intake, scanner, error);
+  if (result == HL_SCAN_FINISHED_ROUND && intake->has_rounds)
+    {
+      intake->previous_round_start = intake->round_start;
+      intake->round_start = scanner->framer.at;
+    }
   intake->n_scanned_bytes += scanner->framer.at - start;
   if (result == HL_SCAN_FAILED)
     return HL_INTAKE_ENDED;

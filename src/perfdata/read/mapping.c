@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define RESIDENT_BUDGET (4 * HL_MIB)
+#define KEPT_BYTES (24 * HL_MIB)
 #define SMALLEST_BUDGET (HL_MIB / 4)
 
 /* A fault maps its neighbours too, up to a whole huge page. */
@@ -98,6 +99,9 @@ map_file (HlMapping *mapping)
   void *data = mmap (NULL, status.st_size, PROT_READ, MAP_PRIVATE, mapping->fd, 0);
   if (data == MAP_FAILED)
     return FALSE;
+
+  /* What is not in the page cache yet then arrives in pieces that are far cheaper to map. */
+  madvise (data, status.st_size, MADV_HUGEPAGE);
   mapping->data = mapping->used_end = data;
   mapping->size = status.st_size;
   mapping->used_start = mapping->data + mapping->size;
@@ -154,16 +158,40 @@ hl_mapping_has_changed (const HlMapping *mapping)
              || get_modified_ns (&status) != mapping->modified_ns);
 }
 
+static void
+drop_pages (const HlMapping *mapping, gsize start, gsize end)
+{
+  end = MIN (end, mapping->size);
+  if (start < end)
+    madvise ((void *) (mapping->data + start), end - start, MADV_DONTNEED);
+}
+
+static void
+drop_pages_unless_kept (const HlMapping *mapping, gsize start, gsize end)
+{
+  drop_pages (mapping, start, MIN (end, mapping->kept_start));
+  drop_pages (mapping, MAX (start, mapping->kept_end), end);
+}
+
+void
+hl_mapping_keep (HlMapping *mapping, const guint8 *start)
+{
+  gsize old_start = mapping->kept_start;
+  gsize old_end = mapping->kept_end;
+
+  mapping->kept_start = start != NULL ? (start - mapping->data) & -FAULT_REACH : 0;
+  mapping->kept_end = start != NULL ? mapping->kept_start + KEPT_BYTES : 0;
+  drop_pages_unless_kept (mapping, old_start, old_end);
+}
+
 void
 hl_mapping_release (HlMapping *mapping)
 {
   if (mapping->used_start >= mapping->used_end)
     return;
 
-  gsize start = (mapping->used_start - mapping->data) & -FAULT_REACH;
-  gsize end = MIN (((mapping->used_end - mapping->data) | (FAULT_REACH - 1)) + 1, mapping->size);
-
-  madvise ((void *) (mapping->data + start), end - start, MADV_DONTNEED);
+  drop_pages_unless_kept (mapping, (mapping->used_start - mapping->data) & -FAULT_REACH,
+                          ((mapping->used_end - mapping->data) | (FAULT_REACH - 1)) + 1);
   mapping->n_used = 0;
   mapping->used_start = mapping->data + mapping->size;
   mapping->used_end = mapping->data;

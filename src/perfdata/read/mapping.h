@@ -15,6 +15,7 @@ typedef struct
   gint64 modified_ns;
   gsize budget, n_used;
   const guint8 *used_start, *used_end;
+  gsize kept_start, kept_end;
 } HlMapping;
 
 /* Takes over @fd, even on failure. */
@@ -27,6 +28,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlMapping, hl_mapping_free)
 void hl_mapping_share_budget (HlMapping *mapping, guint n_mappings);
 
 gboolean hl_mapping_has_changed (const HlMapping *mapping);
+
+/* Spares a stretch from @start onwards, which is going to be read twice, in place of the one spared
+ * so far; NULL spares none. Mapping a page costs more than all else that the reader does with it. */
+void hl_mapping_keep (HlMapping *mapping, const guint8 *start);
 
 /* Lets go of the pages used so far. They come back if they are read again. */
 void hl_mapping_release (HlMapping *mapping);

@@ -271,7 +271,10 @@ finish (HlReader *reader)
   hl_deferred_abandon_all (&reader->deferred);
   note_final_damage (reader);
   for (guint i = 0; i < reader->input->files->len; i++)
-    hl_mapping_release (reader->input->files->pdata[i]);
+    {
+      hl_mapping_keep (reader->input->files->pdata[i], NULL);
+      hl_mapping_release (reader->input->files->pdata[i]);
+    }
 
   if (reader->failure == NULL && reader->header.events.n_events == 0)
     g_set_error_literal (&reader->failure, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
