@@ -22,6 +22,8 @@ decode_fixed_fields (HlRecord *record, const HlFieldOffsets *offsets, const guin
     }
   if (offsets->time)
     record->time_ns = hl_load_u64 (data + offsets->time, swap);
+  if (G_UNLIKELY (record->time_ns == G_MAXUINT64))
+    record->time_ns = 0;
   if (offsets->addr)
     record->sample.addr = hl_load_u64 (data + offsets->addr, swap);
   if (offsets->id || offsets->identifier)

@@ -8,7 +8,8 @@
 
 /* Each header tells where the next one is, so without a guess every cache miss would wait for the
  * one before. Samples with stack copies, which are the far-flung ones, all have one size. */
-#define PREFETCH_DISTANCE 8
+#define PREFETCH_RECORDS 8
+#define PREFETCH_BYTES 4096
 
 void
 hl_scanner_clear (HlScanner *scanner)
@@ -75,7 +76,7 @@ scan (HlScanner *scanner, GError **error)
       if (G_LIKELY (record.type < HL_RECORD_FIRST_USER_TYPE))
         {
           __builtin_prefetch (
-              (const void *) ((guintptr) record.data + PREFETCH_DISTANCE * record.size));
+              (const void *) ((guintptr) record.data + MAX (PREFETCH_RECORDS * record.size, PREFETCH_BYTES)));
           scanner->last_time = hl_order_add (scanner->order, &record);
         }
       else if (record.type == HL_RECORD_FINISHED_ROUND)
