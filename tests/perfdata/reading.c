@@ -22,6 +22,8 @@ describe_sample (GString *line, const HlSampleRecord *sample)
     g_string_append (line, " via");
   for (guint i = 0; i < sample->callchain_length; i++)
     describe_address (line, sample->callchain[i]);
+  if (sample->stack_end == HL_STACK_NO_UNWIND_INFO)
+    g_string_append (line, " cut");
 }
 
 static void

@@ -255,8 +255,8 @@ test_deferred_chains_that_never_come (Sketch *sketch)
   add_deferred (sketch, 7, 4, 502);
   sketch_record (sketch, PERF_RECORD_EXIT, 0, "w:7 w:1 w:7 w:1 5 w:7 w:7 5");
   add_deferred (sketch, 8, 6, 503);
-  expect (sketch, "1 sample f0 via K f0\n2 sample f0 via K f0\n3 exec 7 new\n"
-                  "4 sample f0 via K f0\n5 exit 7/7 of 1/1\n6 sample f0 via K f0\n");
+  expect (sketch, "1 sample f0 via K f0 cut\n2 sample f0 via K f0 cut\n3 exec 7 new\n"
+                  "4 sample f0 via K f0 cut\n5 exit 7/7 of 1/1\n6 sample f0 via K f0 cut\n");
 }
 
 static void

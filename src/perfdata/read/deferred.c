@@ -163,7 +163,9 @@ hl_deferred_next (HlDeferred *deferred)
 
   g_clear_pointer (&deferred->spent, free_held);
   deferred->spent = held;
-  if (held->user_part != NULL)
+  if (held->user_part == NULL)
+    sample->stack_end = HL_STACK_NO_UNWIND_INFO;
+  else
     {
       gsize size;
       const guint64 *words = g_bytes_get_data (held->user_part, &size);

@@ -134,7 +134,8 @@ step_through_files (HlIntake *intake, GError **error)
 
   /* All rounds before the previous one have been handed out by now. */
   if (intake->previous_round_start != NULL && scanner->framer.backing.mapping != NULL)
-    hl_mapping_keep (scanner->framer.backing.mapping, scanner->expander == NULL ? intake->previous_round_start : NULL);
+    hl_mapping_keep (scanner->framer.backing.mapping,
+                     scanner->expander == NULL ? intake->previous_round_start : NULL);
 
   HlScanResult result = scan (intake, scanner, error);
   if (result == HL_SCAN_FINISHED_ROUND && intake->has_rounds)

@@ -30,7 +30,8 @@ void hl_mapping_share_budget (HlMapping *mapping, guint n_mappings);
 gboolean hl_mapping_has_changed (const HlMapping *mapping);
 
 /* Spares a stretch from @start onwards, which is going to be read twice, in place of the one spared
- * so far; NULL spares none. Mapping a page costs more than all else that the reader does with it. */
+ * so far; NULL spares none. Mapping a page costs more than all else that the reader does with it.
+ */
 void hl_mapping_keep (HlMapping *mapping, const guint8 *start);
 
 /* Lets go of the pages used so far. They come back if they are read again. */

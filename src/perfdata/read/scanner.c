@@ -76,7 +76,8 @@ scan (HlScanner *scanner, GError **error)
       if (G_LIKELY (record.type < HL_RECORD_FIRST_USER_TYPE))
         {
           __builtin_prefetch (
-              (const void *) ((guintptr) record.data + MAX (PREFETCH_RECORDS * record.size, PREFETCH_BYTES)));
+              (const void *) ((guintptr) record.data
+                              + MAX (PREFETCH_RECORDS * record.size, PREFETCH_BYTES)));
           scanner->last_time = hl_order_add (scanner->order, &record);
         }
       else if (record.type == HL_RECORD_FINISHED_ROUND)
