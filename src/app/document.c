@@ -14,7 +14,6 @@ struct _HlDocument
   GCancellable *cancellable;
   HlWorker *worker;
   GPtrArray *analyzers; /* the last is in use; views may still hold functions of the others */
-  gboolean analyzer_has_baseline;
 
   HlSnapshot *snapshot, *baseline;
   HlQuery query;
@@ -280,18 +279,12 @@ hl_document_set_baseline (HlDocument *self, HlSnapshot *baseline)
     return;
 
   g_clear_pointer (&self->baseline, hl_snapshot_unref);
-  if (baseline)
-    {
-      /* An analyzer serves one baseline for life, and the selection is one of its functions. */
-      if (self->analyzer_has_baseline)
-        {
-          g_ptr_array_add (self->analyzers, hl_analyzer_new ());
-          self->selection = (HlSelection){ 0 };
-          g_signal_emit (self, signals[SELECTION_CHANGED], 0);
-        }
-      self->analyzer_has_baseline = TRUE;
-      self->baseline = hl_snapshot_ref (baseline);
-    }
+  self->baseline = baseline ? hl_snapshot_ref (baseline) : NULL;
+
+  /* An analyzer serves one baseline for life, and the selection is one of its functions. */
+  g_ptr_array_add (self->analyzers, hl_analyzer_new ());
+  self->selection = (HlSelection){ 0 };
+  g_signal_emit (self, signals[SELECTION_CHANGED], 0);
   announce_change (self);
 }
 

@@ -58,7 +58,7 @@ typedef struct
   HlAnalysisSide sides[HL_N_SIDES];
 } HlAnalysis;
 
-/* @baseline may be NULL. An analyzer serves one profile and at most one baseline for life. */
+/* @baseline may be NULL. An analyzer serves one profile and one baseline, or none, for life. */
 HlAnalysis *hl_analysis_new (HlAnalyzer *analyzer, HlSnapshot *snapshot, HlSnapshot *baseline,
                              const HlQuery *query);
 HlAnalysis *hl_analysis_ref (HlAnalysis *analysis);
