@@ -69,8 +69,10 @@ describe_stub (const guint8 *code, guint64 offset)
 static HlRule
 describe_function (const HlCodeExcerpt *code)
 {
-  if (code->offset == 0 || read_instruction (code->instruction) == RET)
+  if ((code->has_start && code->offset == 0) || read_instruction (code->instruction) == RET)
     return (HlRule){ HL_RULE_OFFSETS, SP };
+  if (!code->has_start)
+    return (HlRule){ HL_RULE_FRAME_POINTER };
   for (gsize at = 0; at < sizeof code->prologue; at += 4)
     if (IS_ADD_X29_TO_SP (read_instruction (code->prologue + at)))
       return (HlRule){ code->offset > at ? HL_RULE_FRAME_POINTER : HL_RULE_LINK_REGISTER };

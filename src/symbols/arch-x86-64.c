@@ -14,10 +14,14 @@ enum
 #define ENDBR64 "\xf3\x0f\x1e\xfa"
 #define JUMP_THROUGH_SLOT "\xff\x25"
 #define MOVE_RSP_TO_RBP "\x48\x89\xe5"
+#define ALIGN_RSP "\x48\x83\xe4"
 #define PUSH_RBP 0x55
 #define PUSH_IMMEDIATE 0x68
 #define RETURN 0xc3
 #define CALL 0xe8
+#define JUMP 0xe9
+#define POP_RBP 0x5d
+#define LEAVE 0xc9
 
 static gint32
 read_displacement (const guint8 *code)
@@ -62,16 +66,29 @@ describe_stub (const guint8 *code, guint64 offset)
   return after_pushes (0);
 }
 
+static gboolean
+is_leaving (const HlCodeExcerpt *code)
+{
+  return code->instruction[0] == RETURN
+         || (code->instruction[0] == JUMP
+             && (code->byte_before == POP_RBP || code->byte_before == LEAVE));
+}
+
 static HlRule
 describe_function (const HlCodeExcerpt *code)
 {
   guint push = memcmp (code->prologue, ENDBR64, 4) == 0 ? 4 : 0;
-  const guint8 *move = memmem (code->prologue, 32, MOVE_RSP_TO_RBP, 3);
+  const guint8 *move = memmem (code->prologue, sizeof code->prologue, MOVE_RSP_TO_RBP, 3);
   HlRule rule = after_pushes (1);
 
-  if (code->offset <= push || code->instruction[0] == RETURN)
+  if (is_leaving (code)
+      || (code->has_start ? code->offset <= push : memcmp (code->instruction, ENDBR64, 4) == 0))
     return after_pushes (0);
-  if (move == NULL || memchr (code->prologue, PUSH_RBP, (gsize) (move - code->prologue)) == NULL)
+  if (!code->has_start)
+    return (HlRule){ HL_RULE_FRAME_POINTER };
+  /* A function that realigns the stack first has a record that does not end its frame. */
+  if (move == NULL || memchr (code->prologue, PUSH_RBP, (gsize) (move - code->prologue)) == NULL
+      || memmem (code->prologue, (gsize) (move - code->prologue), ALIGN_RSP, 3) != NULL)
     return (HlRule){ HL_RULE_UNFRAMED };
   if (code->offset > (guint64) (move - code->prologue))
     return (HlRule){ HL_RULE_FRAME_POINTER };

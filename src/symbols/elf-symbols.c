@@ -169,6 +169,16 @@ unpack_mini_debug_info (HlElfFile *file)
                                    : NULL;
 }
 
+/* Each of these sections is one function, which has no CFI to give its bounds. */
+static void
+add_section_function (HlRanges *symbols, HlElfFile *file, const char *section, const char *name)
+{
+  GElf_Shdr header;
+
+  if (hl_elf_find_section (file->handles[HL_ELF_FOR_NAMES], section, &header) != NULL)
+    hl_ranges_add (symbols, header.sh_addr, header.sh_addr + header.sh_size, name, HL_SYMBOL_WEAK);
+}
+
 HlElfSymbols *
 hl_elf_symbols_new (HlElfFile *file, HlElfFile *debug_file)
 {
@@ -181,6 +191,8 @@ hl_elf_symbols_new (HlElfFile *file, HlElfFile *debug_file)
   add_table (&self->symbols, file, SHT_DYNSYM, full_size);
   if (!full->has_symtab && (self->mini_debug_info = unpack_mini_debug_info (file)) != NULL)
     add_table (&self->symbols, self->mini_debug_info, SHT_SYMTAB, 0);
+  add_section_function (&self->symbols, file, ".init", "_init");
+  add_section_function (&self->symbols, file, ".fini", "_fini");
   hl_symbol_table_finish (&self->symbols);
   return self;
 }

@@ -8,6 +8,8 @@
 /* V8 marks its files, and moves their line addresses to where perf inject will put the code. */
 #define V8_MARK 0xdeadbeef
 #define V8_LINE_ADDRESS_BIAS 0x40
+/* Node 20 writes paths from memory that it has freed, whose start the allocator has taken. */
+#define V8_DAMAGED_SIZE 16
 
 /* A runtime maps its file and writes the header in one go. Times further apart than this come from
  * different clocks, whose distance they then give. */
@@ -84,6 +86,81 @@ take_string (Cursor *cursor)
   return (const char *) start;
 }
 
+/* V8's names end in " PATH:LINE:COLUMN". */
+static void
+note_script (HlJitDump *dump, const char *name)
+{
+  const char *start = strchr (name, ' ');
+  g_autofree char *path = g_strdup (start != NULL ? start + 1 : "");
+
+  for (int i = 0; i < 2 && strrchr (path, ':') != NULL; i++)
+    *strrchr (path, ':') = '\0';
+  if (strlen (path) < V8_DAMAGED_SIZE)
+    return;
+  if (dump->files_by_tail == NULL)
+    dump->files_by_tail = g_hash_table_new (g_str_hash, g_str_equal);
+
+  const char *file = g_intern_string (path);
+  const char *other = g_hash_table_lookup (dump->files_by_tail, file + V8_DAMAGED_SIZE);
+
+  g_hash_table_insert (dump->files_by_tail, (gpointer) (file + V8_DAMAGED_SIZE),
+                       (gpointer) (other == NULL || other == file ? file : ""));
+}
+
+static gboolean
+starts_with_text (Cursor cursor)
+{
+  const char *text = take_string (&cursor);
+
+  return text != NULL && strlen (text) >= V8_DAMAGED_SIZE / 2 && g_utf8_validate (text, -1, NULL);
+}
+
+/* Leaves @file as it is where the entry repeats it, and makes it NULL where it is not known. */
+static gboolean
+take_file (HlJitDump *dump, Cursor *cursor, const char **file)
+{
+  guint8 damage[V8_DAMAGED_SIZE];
+  gboolean damaged = dump->is_v8 && !starts_with_text (*cursor);
+  const char *text = !damaged || take (cursor, damage, sizeof damage) ? take_string (cursor) : NULL;
+
+  if (text == NULL)
+    return FALSE;
+  if (damaged)
+    text = dump->files_by_tail != NULL ? g_hash_table_lookup (dump->files_by_tail, text) : NULL;
+  if (g_strcmp0 (text, "\xff") != 0)
+    *file = text != NULL && *text != '\0' ? g_intern_string (text) : NULL;
+  return TRUE;
+}
+
+static void
+parse_lines (HlJitDump *dump, Cursor cursor, HlJitFunction *function)
+{
+  struct
+  {
+    guint64 start, count;
+  } head;
+  struct
+  {
+    guint64 address;
+    guint32 line, column;
+  } entry;
+  const char *file = NULL;
+
+  if (!take (&cursor, &head, sizeof head) || head.start != function->start)
+    return;
+  for (; head.count > 0 && take (&cursor, &entry, sizeof entry) && take_file (dump, &cursor, &file);
+       head.count--)
+    {
+      guint64 offset = entry.address - (dump->is_v8 ? V8_LINE_ADDRESS_BIAS : 0) - head.start;
+
+      if (offset > function->end - function->start)
+        break;
+      hl_ranges_add (&function->lines, offset, G_MAXUINT64, file, entry.line);
+    }
+  if (head.count > 0) /* else its last line would stand for all the rest */
+    hl_ranges_clear (&function->lines);
+}
+
 static void
 parse_load (HlJitDump *dump, HlJitCode *code, Cursor *cursor, guint64 time_ns)
 {
@@ -92,6 +169,7 @@ parse_load (HlJitDump *dump, HlJitCode *code, Cursor *cursor, guint64 time_ns)
     guint32 pid, tid;
     guint64 vma, start, size, index;
   } load;
+  g_autoptr (GBytes) lines = g_steal_pointer (&dump->lines);
   const char *name = take (cursor, &load, sizeof load) ? take_string (cursor) : NULL;
   HlJitFunction *function =
       name != NULL ? hl_jit_code_add (code, load.start, load.size, time_ns, name) : NULL;
@@ -99,10 +177,13 @@ parse_load (HlJitDump *dump, HlJitCode *code, Cursor *cursor, guint64 time_ns)
   if (function == NULL)
     return;
   function->code = g_bytes_new (cursor->at, MIN (load.size, (gsize) (cursor->end - cursor->at)));
-  if (dump->lines_start == load.start)
+  if (dump->is_v8)
+    note_script (dump, name);
+  if (lines != NULL)
     {
-      function->lines = dump->lines;
-      dump->lines = (HlRanges){ 0 };
+      const guint8 *start = g_bytes_get_data (lines, NULL);
+
+      parse_lines (dump, (Cursor){ start, start + g_bytes_get_size (lines) }, function);
     }
 }
 
@@ -128,31 +209,6 @@ parse_move (HlJitCode *code, Cursor *cursor, guint64 time_ns)
   moved->lines = (HlRanges){ hl_column_share (&old->lines.items), TRUE };
 }
 
-static void
-parse_lines (HlJitDump *dump, Cursor *cursor)
-{
-  struct
-  {
-    guint64 address;
-    guint32 line, column;
-  } entry;
-  guint64 count;
-  const char *file = NULL, *name;
-
-  hl_ranges_clear (&dump->lines);
-  if (!take (cursor, &dump->lines_start, sizeof dump->lines_start)
-      || !take (cursor, &count, sizeof count))
-    return;
-  while (count-- > 0 && take (cursor, &entry, sizeof entry)
-         && (name = take_string (cursor)) != NULL)
-    {
-      if (!g_str_equal (name, "\xff")) /* which repeats the previous one */
-        file = g_intern_string (name);
-      hl_ranges_add (&dump->lines, entry.address - dump->line_address_bias - dump->lines_start,
-                     G_MAXUINT64, file, entry.line);
-    }
-}
-
 static gboolean
 parse_header (HlJitDump *dump, Cursor *cursor)
 {
@@ -173,7 +229,7 @@ parse_header (HlJitDump *dump, Cursor *cursor)
   dump->has_header = TRUE;
   dump->has_usable_times = !(header.flags & DUMP_HAS_CYCLE_TIMES);
   dump->clock_offset_ns = comparable && MIN (distance, -distance) > SAME_CLOCK_NS ? distance : 0;
-  dump->line_address_bias = header.mark == V8_MARK ? V8_LINE_ADDRESS_BIAS : 0;
+  dump->is_v8 = header.mark == V8_MARK;
   return TRUE;
 }
 
@@ -198,8 +254,11 @@ hl_jit_dump_parse (HlJitDump *dump, HlJitCode *code, const guint8 *bytes, gsize 
         parse_load (dump, code, &body, time_ns);
       else if (header.kind == RECORD_MOVE)
         parse_move (code, &body, time_ns);
-      else if (header.kind == RECORD_LINES)
-        parse_lines (dump, &body);
+      else if (header.kind == RECORD_LINES && body.at < body.end)
+        {
+          g_clear_pointer (&dump->lines, g_bytes_unref);
+          dump->lines = g_bytes_new (body.at, (gsize) (body.end - body.at));
+        }
     }
   return (gsize) (cursor.at - bytes);
 }
@@ -207,5 +266,6 @@ hl_jit_dump_parse (HlJitDump *dump, HlJitCode *code, const guint8 *bytes, gsize 
 void
 hl_jit_dump_clear (HlJitDump *dump)
 {
-  hl_ranges_clear (&dump->lines);
+  g_clear_pointer (&dump->lines, g_bytes_unref);
+  g_clear_pointer (&dump->files_by_tail, g_hash_table_unref);
 }

@@ -15,9 +15,9 @@ typedef struct
   gboolean has_header, invalid;
   gboolean has_usable_times;
   guint64 clock_offset_ns;
-  guint64 line_address_bias;
-  guint64 lines_start; /* of the function that @lines are for, which is announced after them */
-  HlRanges lines;
+  gboolean is_v8;
+  GBytes *lines;             /* of the function that is announced next */
+  GHashTable *files_by_tail; /* V8's scripts, by what is left of a damaged path */
 } HlJitDump;
 
 gsize hl_jit_dump_parse (HlJitDump *dump, HlJitCode *code, const guint8 *bytes, gsize size);

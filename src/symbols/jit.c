@@ -304,6 +304,6 @@ hl_jit_restore (HlJit *self, GVariant *saved)
 
   self->restored = self->finished = TRUE;
   g_variant_iter_init (&iter, saved);
-  while (g_variant_iter_loop (&iter, "(uttt^&ay)", &layer, &start, &size, &time_ns, &name))
+  while (g_variant_iter_next (&iter, "(uttt^&ay)", &layer, &start, &size, &time_ns, &name))
     hl_jit_code_add_to_layer (self->code, layer, start, size, time_ns, name);
 }

@@ -27,6 +27,6 @@ typedef struct
   {
     gint32 cfa_offset;
     guint32 row;             /* HL_RULE_ROW: an index among the unwinder's rows */
-    guint32 function_offset; /* HL_RULE_UNFRAMED: how far into its function the address is */
+    guint32 function_offset; /* without CFI: how far into its function, where that is known */
   };
 } HlRule;

@@ -47,17 +47,19 @@ describe_code_without_cfi (const HlArch *arch, HlLocation location, const HlElfF
     }
   if (hl_binary_starts_thread (location.binary, location.address))
     return (HlRule){ HL_RULE_OUTERMOST };
+  hl_elf_file_read (file, location.address - 1, &code.byte_before, 1);
+  hl_elf_file_read (file, location.address, code.instruction, sizeof code.instruction);
   if (!hl_binary_find_symbol (location.binary, location.address, &symbol))
-    return (HlRule){ HL_RULE_FRAME_POINTER };
+    return arch->describe_function (&code);
 
+  code.has_start = TRUE;
   code.offset = location.address - symbol.start;
   hl_elf_file_read (file, symbol.start, code.prologue,
                     MIN (sizeof code.prologue, symbol.end - symbol.start));
-  hl_elf_file_read (file, location.address, code.instruction, sizeof code.instruction);
 
   HlRule rule = arch->describe_function (&code);
 
-  if (rule.kind == HL_RULE_UNFRAMED)
+  if (rule.kind == HL_RULE_UNFRAMED || rule.kind == HL_RULE_FRAME_POINTER)
     rule.function_offset = (guint32) code.offset;
   return rule;
 }
@@ -73,9 +75,7 @@ work_out (HlRules *self, const HlArch *arch, HlLocation location)
   if (file == NULL || file->machine != arch->machine)
     return rule;
 
-  guint signal_context = location.binary->kind == HL_BINARY_VDSO
-                             ? find_signal_context (arch, file, location.address)
-                             : 0;
+  guint signal_context = find_signal_context (arch, file, location.address);
 
   if (signal_context != 0)
     row = hl_cfi_row_new_for_signal (arch, signal_context);

@@ -380,3 +380,9 @@ hl_space_get_architecture (HlSpace *space)
 {
   return hl_surroundings_get_machine (space->spaces->unknown->surroundings)->architecture;
 }
+
+gboolean
+hl_space_generates_code (HlSpace *space)
+{
+  return space->jit != NULL;
+}

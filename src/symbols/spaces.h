@@ -33,3 +33,4 @@ guint64 hl_space_get_stamp (HlSpace *space, guint64 time_ns);
 
 /* Interned, and as uname gives it. */
 const char *hl_space_get_architecture (HlSpace *space);
+gboolean hl_space_generates_code (HlSpace *space);

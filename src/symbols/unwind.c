@@ -48,6 +48,12 @@ get_register (Walk *walk, guint number)
 }
 
 static inline gboolean
+has_link_register (const HlArch *arch)
+{
+  return arch->return_address != arch->ip;
+}
+
+static inline gboolean
 is_known (const Walk *walk, guint number)
 {
   return (walk->registers.known & hl_register_bit (number)) != 0;
@@ -114,7 +120,7 @@ step_by_offsets (Walk *walk, const HlRule *rule)
   if (G_UNLIKELY (rule->return_offset == 0
                   || cfa + (guint64) rule->return_offset < walk->memory.start))
     {
-      if (!walk->interrupted || arch->return_address == arch->ip)
+      if (!walk->interrupted || !has_link_register (arch))
         return HL_STACK_NO_UNWIND_INFO;
     }
   else if (!hl_stack_memory_read (&walk->memory, cfa + (guint64) rule->return_offset,
@@ -222,21 +228,37 @@ step_by_link_register (Walk *walk)
                     *get_register (walk, arch->sp));
 }
 
-/* The frame pointer would skip this function's caller, except in runtimes whose routines run in
- * the frame of the code that they serve. */
-static HlStackEnd
-step_out_of_unframed (Walk *walk, const HlRule *rule)
+/* Whether the return address is where a call leaves it, as its call of this very function proves. */
+static gboolean
+has_no_frame_yet (Walk *walk, const HlRule *rule, guint64 *return_address)
 {
   const HlArch *arch = walk->view.arch;
-  gboolean links = arch->return_address != arch->ip;
-  guint64 sp = *get_register (walk, arch->sp);
-  guint64 candidate = *get_register (walk, arch->return_address);
 
-  if (walk->interrupted && (links || hl_stack_memory_read (&walk->memory, sp, &candidate))
-      && hl_code_view_follows_call (&walk->view, candidate & arch->code_address_mask,
-                                    walk->ip - rule->function_offset))
-    return links ? step_by_link_register (walk) : return_to (walk, candidate, sp + 8);
-  return step_by_frame_pointer (walk, TRUE);
+  *return_address = *get_register (walk, arch->return_address);
+  return walk->interrupted && rule->function_offset != 0
+         && (has_link_register (arch)
+             || hl_stack_memory_read (&walk->memory, *get_register (walk, arch->sp), return_address))
+         && hl_code_view_follows_call (&walk->view, *return_address & arch->code_address_mask,
+                                       walk->ip - rule->function_offset);
+}
+
+static HlStackEnd
+step_without_cfi (Walk *walk, const HlRule *rule)
+{
+  const HlArch *arch = walk->view.arch;
+  gboolean framed = rule->kind == HL_RULE_FRAME_POINTER;
+  guint64 return_address;
+
+  if (!has_link_register (arch) && has_no_frame_yet (walk, rule, &return_address))
+    return return_to (walk, return_address, *get_register (walk, arch->sp) + 8);
+  if (framed)
+    return step_by_frame_pointer (walk, FALSE);
+  if (has_link_register (arch) && has_no_frame_yet (walk, rule, &return_address))
+    return step_by_link_register (walk);
+  /* The frame pointer would skip this function's caller, except in runtimes whose routines run in
+   * the frame of the code that they serve. */
+  return hl_space_generates_code (walk->view.space) ? step_by_frame_pointer (walk, TRUE)
+                                                    : HL_STACK_NO_UNWIND_INFO;
 }
 
 static inline HlStackEnd
@@ -248,12 +270,12 @@ step (Walk *walk, const HlRule *rule)
     {
     case HL_RULE_ROW:
       return step_by_row (walk, hl_rules_get_row (walk->rules, rule));
-    case HL_RULE_FRAME_POINTER:
-      return step_by_frame_pointer (walk, FALSE);
+    
     case HL_RULE_LINK_REGISTER:
       return step_by_link_register (walk);
-    case HL_RULE_UNFRAMED:
-      return step_out_of_unframed (walk, rule);
+    case HL_RULE_FRAME_POINTER:
+ case HL_RULE_UNFRAMED:
+ return step_without_cfi (walk, rule);
     case HL_RULE_OUTERMOST:
       return HL_STACK_COMPLETE;
     default:
