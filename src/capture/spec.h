@@ -23,7 +23,7 @@ typedef enum
 } HlStackMode;
 
 #define HL_DEFAULT_FREQUENCY_HZ 999 /* out of step with timers that tick in milliseconds */
-#define HL_DEFAULT_STACK_BYTES 32768
+#define HL_DEFAULT_STACK_BYTES 49152
 #define HL_MAX_STACK_BYTES 65528
 
 /* Owns its strings and arrays. Any of them may be NULL unless it says otherwise. */
