@@ -8,7 +8,7 @@
 /* A look at a function that has no CFI. */
 typedef struct
 {
-  gboolean has_start; /* else the next two are unknown */
+  gboolean has_start;    /* else the next two are unknown */
   guint8 prologue[64];   /* its first bytes, padded with zeros */
   guint64 offset;        /* of the instruction in it */
   guint8 instruction[4]; /* the bytes there */

@@ -228,7 +228,8 @@ step_by_link_register (Walk *walk)
                     *get_register (walk, arch->sp));
 }
 
-/* Whether the return address is where a call leaves it, as its call of this very function proves. */
+/* Whether the return address is where a call leaves it, as its call of this very function proves.
+ */
 static gboolean
 has_no_frame_yet (Walk *walk, const HlRule *rule, guint64 *return_address)
 {
@@ -237,7 +238,8 @@ has_no_frame_yet (Walk *walk, const HlRule *rule, guint64 *return_address)
   *return_address = *get_register (walk, arch->return_address);
   return walk->interrupted && rule->function_offset != 0
          && (has_link_register (arch)
-             || hl_stack_memory_read (&walk->memory, *get_register (walk, arch->sp), return_address))
+             || hl_stack_memory_read (&walk->memory, *get_register (walk, arch->sp),
+                                      return_address))
          && hl_code_view_follows_call (&walk->view, *return_address & arch->code_address_mask,
                                        walk->ip - rule->function_offset);
 }
@@ -270,12 +272,12 @@ step (Walk *walk, const HlRule *rule)
     {
     case HL_RULE_ROW:
       return step_by_row (walk, hl_rules_get_row (walk->rules, rule));
-    
+
     case HL_RULE_LINK_REGISTER:
       return step_by_link_register (walk);
     case HL_RULE_FRAME_POINTER:
- case HL_RULE_UNFRAMED:
- return step_without_cfi (walk, rule);
+    case HL_RULE_UNFRAMED:
+      return step_without_cfi (walk, rule);
     case HL_RULE_OUTERMOST:
       return HL_STACK_COMPLETE;
     default:

@@ -13,8 +13,10 @@ unwind_everywhere (HlSpace *space, const uint8_t *data, size_t size)
   g_autoptr (HlUnwinder) unwinder = hl_unwinder_new ();
   const struct perf_event_attr attr = { .sample_regs_user = 0x1ff };
   guint64 regs[] = { 0, STACK + 32, 0, 0, 0, 0, STACK + 16, STACK, 0 };
-  HlRecord record = { .sample = { .regs_abi = PERF_SAMPLE_REGS_ABI_64, .regs = regs,
-                                  .stack = data, .stack_size = size } };
+  HlRecord record = { .sample = { .regs_abi = PERF_SAMPLE_REGS_ABI_64,
+                                  .regs = regs,
+                                  .stack = data,
+                                  .stack_size = size } };
   HlUnwoundStack stack;
   HlSymbol symbol;
 
@@ -36,7 +38,8 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   g_autoptr (HlSpaces) spaces = hl_spaces_new (binaries);
   int fd = memfd_create ("input", MFD_CLOEXEC);
   g_autofree char *path = g_strdup_printf ("/proc/self/fd/%d", fd);
-  HlRecord map = { PERF_RECORD_MMAP, PERF_RECORD_MISC_USER, .map = { 1, 1, 0, size, 0, path, TRUE } };
+  HlRecord map = { PERF_RECORD_MMAP, PERF_RECORD_MISC_USER,
+                   .map = { 1, 1, 0, size, 0, path, TRUE } };
 
   g_assert (write (fd, data, size) == (gssize) size);
   hl_binaries_set_machine (binaries, "x86_64", NULL, FALSE);

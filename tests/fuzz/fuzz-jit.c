@@ -18,8 +18,9 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
     {
       HlJitFunction *function = functions->pdata[i];
 
-      g_assert (hl_jit_code_find (code, hl_jit_code_resolve (code, function->start,
-                                                             function->time_ns)) != NULL);
+      g_assert (
+          hl_jit_code_find (code, hl_jit_code_resolve (code, function->start, function->time_ns))
+          != NULL);
       hl_ranges_find (&function->lines, 0);
     }
   return 0;

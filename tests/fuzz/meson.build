@@ -1,4 +1,6 @@
 harnesses = [
+  'cfi',
+  'jit',
   'events',
   'filters',
   'names',

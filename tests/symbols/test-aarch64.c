@@ -5,7 +5,8 @@
 
 #define SYSROOT "/usr/aarch64-linux-gnu"
 #define NO_CFI "-fno-asynchronous-unwind-tables -fno-unwind-tables"
-#define RECURSION "app`on_signal;(app`recurse;){5}(app`leaf;|libc.so.6`setitimer;|app`\\w*setitimer;)?$"
+#define RECURSION                                                                                  \
+  "app`on_signal;(app`recurse;){5}(app`leaf;|libc.so.6`setitimer;|app`\\w*setitimer;)?$"
 #define WHOLE "^app`_start;.*;app`main;" RECURSION
 
 typedef struct
@@ -42,7 +43,8 @@ dup_stack_text (HlSpace *space, const HlUnwoundStack *stack)
 }
 
 static void
-check_sample (HlUnwinder *unwinder, HlSpace *space, const SelfSample *sample, const Variant *variant)
+check_sample (HlUnwinder *unwinder, HlSpace *space, const SelfSample *sample,
+              const Variant *variant)
 {
   const struct perf_event_attr attr = { .sample_regs_user = (G_GUINT64_CONSTANT (1) << 33) - 1 };
   HlRecord record = { .sample = { .callchain = sample->chain,
@@ -73,10 +75,10 @@ test_variant (gconstpointer data)
   g_autoptr (HlSpaces) spaces = hl_spaces_new (binaries);
   g_autoptr (HlUnwinder) unwinder = hl_unwinder_new ();
   g_autofree SelfSampling *result = NULL;
-  g_autofree char *script
-      = g_strdup_printf ("aarch64-linux-gnu-gcc -O2 -D_GNU_SOURCE %s $PROGRAMS/self-sampling.c -o app;"
-                         "qemu-aarch64 -L " SYSROOT " $PWD/app %s > samples",
-                         variant->flags, variant->argument);
+  g_autofree char *script = g_strdup_printf (
+      "aarch64-linux-gnu-gcc -O2 -D_GNU_SOURCE %s $PROGRAMS/self-sampling.c -o app;"
+      "qemu-aarch64 -L " SYSROOT " $PWD/app %s > samples",
+      variant->flags, variant->argument);
   gsize size;
 
   if (!need_tools ())
@@ -115,8 +117,8 @@ test_stubs (void)
 
         g_assert_true (hl_binary_find_symbol (binary, strtoull (*line, NULL, 16) + 12, &symbol));
 
-        g_autofree char *heading
-            = g_strdup_printf ("%016" G_GINT64_MODIFIER "x <%s>:", symbol.start, symbol.name);
+        g_autofree char *heading =
+            g_strdup_printf ("%016" G_GINT64_MODIFIER "x <%s>:", symbol.start, symbol.name);
 
         g_assert_cmpstr (heading, ==, *line);
         n_stubs++;

@@ -5,8 +5,8 @@
 #define WHOLE "^complete;.*`main;[^;]*`outer;[^;]*`leaf;$"
 
 /* Runs "app" and, while it waits, whatever is given. */
-#define WHILE_RUNNING(launcher, change) \
-  "mkfifo in out; " launcher " wait < in > out & exec 3> in 4< out; read line <&4; " change \
+#define WHILE_RUNNING(launcher, change)                                                            \
+  "mkfifo in out; " launcher " wait < in > out & exec 3> in 4< out; read line <&4; " change        \
   "; echo >&3; wait $!"
 
 static void
@@ -107,9 +107,8 @@ test_overwritten_while_open (void)
 static void
 test_rebuilt_between_runs (gconstpointer flags)
 {
-  g_autofree char *build
-      = g_strdup_printf (BUILD "%s -o app;" BUILD "%s -DLEAF=other -o other", (const char *) flags,
-                         (const char *) flags);
+  g_autofree char *build = g_strdup_printf (BUILD "%s -o app;" BUILD "%s -DLEAF=other -o other",
+                                            (const char *) flags, (const char *) flags);
 
   if (!hl_test_need_root ())
     return;
@@ -131,8 +130,8 @@ main (int argc, char **argv)
   g_test_add_func ("/identity/overwritten-while-open", test_overwritten_while_open);
   g_test_add_data_func ("/identity/deleted-while-running", WHILE_RUNNING ("./app", "rm app"),
                         test_live);
-  g_test_add_data_func ("/identity/replaced-while-running",
-                        WHILE_RUNNING ("./app", "mv other app"), test_live);
+  g_test_add_data_func ("/identity/replaced-while-running", WHILE_RUNNING ("./app", "mv other app"),
+                        test_live);
   g_test_add_data_func ("/identity/container",
                         "mkdir box; unshare --mount --pid --fork sh -ec "
                         "'mount -t tmpfs none box; mv app box; cp other app; box/app'",

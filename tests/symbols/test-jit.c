@@ -109,7 +109,8 @@ test_reuse (gconstpointer epoch_ns)
       HlLocation location = hl_space_resolve (map_dump (replayed), CODE + 0x90, time_ns);
 
       g_assert_true (location.binary == restored);
-      g_assert_cmpuint (location.address, ==, hl_space_resolve (space, CODE + 0x90, time_ns).address);
+      g_assert_cmpuint (location.address, ==,
+                        hl_space_resolve (space, CODE + 0x90, time_ns).address);
     }
 }
 
@@ -182,7 +183,8 @@ test_node_jitdump (void)
   for (guint32 i = 0; snapshot != NULL && i < snapshot->samples.length; i++)
     {
       guint32 stack = hl_snapshot_trace (snapshot, hl_snapshot_sample (snapshot, i)->trace)->stack;
-      const HlFrame *frame = hl_snapshot_frame (snapshot, hl_snapshot_stack (snapshot, stack)->frame);
+      const HlFrame *frame =
+          hl_snapshot_frame (snapshot, hl_snapshot_stack (snapshot, stack)->frame);
       HlSourceFrame source;
 
       if (hl_stack_is_root (stack) || hl_binary_get_kind (frame->binary) != HL_BINARY_JIT

@@ -90,7 +90,8 @@ test_kernel (void)
   g_autoptr (GBytes) kallsyms = g_bytes_new_static (text, sizeof text - 1);
   g_autoptr (HlBinaries) binaries = hl_binaries_new (NULL);
   g_autoptr (HlSpaces) spaces = hl_spaces_new (binaries);
-  HlRecord program = { PERF_RECORD_KSYMBOL, .ksymbol = { MODULE + 0x9000, 16, .name = "bpf_prog_1" } };
+  HlRecord program = { PERF_RECORD_KSYMBOL,
+                       .ksymbol = { MODULE + 0x9000, 16, .name = "bpf_prog_1" } };
 
   hl_binaries_set_kallsyms (binaries, kallsyms);
   workshop_map (spaces, -1, KERNEL, 0x1000, KERNEL, "[kernel.kallsyms]_text");
@@ -120,9 +121,9 @@ test_another_kernel (void)
   workshop_map (spaces, -1, KERNEL, 0x1000000, KERNEL, "[kernel.kallsyms]_text");
   workshop_map (spaces, 1, 0, 0x1000000, 0, "/bin/sh");
   assert_name (hl_spaces_get_kernel (spaces), KERNEL + 0x10000, "[kernel.kallsyms]`??");
-  g_assert_cmpint (
-      hl_binary_query_file (hl_space_resolve (hl_spaces_get_process (spaces, 1), 0, 0).binary, NULL),
-      ==, HL_FILE_CHANGED);
+  g_assert_cmpint (hl_binary_query_file (
+                       hl_space_resolve (hl_spaces_get_process (spaces, 1), 0, 0).binary, NULL),
+                   ==, HL_FILE_CHANGED);
 }
 
 static void

@@ -58,7 +58,8 @@ test_thread (void)
   for (const char *const *command = HL_TEST_ARGV ("./app thread", "--call-graph fp ./app thread");
        *command != NULL; command++)
     workshop_assert_share (workshop_profile (*command), "app`work;$",
-                           "^complete;.*start_thread;app`run_thread;(app`recurse;){3}app`work;$", 100);
+                           "^complete;.*start_thread;app`run_thread;(app`recurse;){3}app`work;$",
+                           100);
 }
 
 static void
@@ -97,7 +98,8 @@ test_exec (void)
   HlSnapshot *snapshot = workshop_profile ("./app exec ./next");
 
   workshop_assert_share (snapshot, "app`work;$", FROM_MAIN "app`work;$", 100);
-  workshop_assert_share (snapshot, "next`leaf;$", "^complete;next`_start;.*;next`main;next`outer", 100);
+  workshop_assert_share (snapshot, "next`leaf;$", "^complete;next`_start;.*;next`main;next`outer",
+                         100);
 }
 
 static void
@@ -149,15 +151,17 @@ test_self_counts_equal_perf (void)
 {
   if (!build ("g++ -O2 -g $PROGRAMS/templates.cpp -o app"))
     return;
-  workshop_perf_record ("--call-graph fp sh -c './app; for i in 1 2 3 4 5 6 7 8 9; do ls -lR /etc; done > /dev/null'");
+  workshop_perf_record ("--call-graph fp sh -c './app; for i in 1 2 3 4 5 6 7 8 9; do ls -lR /etc; "
+                        "done > /dev/null'");
 
   g_autofree char *expected = dup_self_counts (
       "perf script -G -F ip,sym | sed 's/^ *[0-9a-f]* //' | grep -vF '[unknown]' | sort | uniq -c "
       "| sed 's/^ *//'");
-  g_autofree char *own = dup_self_counts (
-      "$0 report --no-inline --sort symbol --percent-limit 0 --json | python3 -c 'import json, sys\n"
-      "for r in json.load(sys.stdin)[\"events\"][0][\"rows\"]:\n"
-      "  if r[\"samples\"]: print(r[\"samples\"], r[\"symbol\"])'");
+  g_autofree char *own =
+      dup_self_counts ("$0 report --no-inline --sort symbol --percent-limit 0 --json | python3 -c "
+                       "'import json, sys\n"
+                       "for r in json.load(sys.stdin)[\"events\"][0][\"rows\"]:\n"
+                       "  if r[\"samples\"]: print(r[\"samples\"], r[\"symbol\"])'");
 
   g_assert_nonnull (strstr (expected, "std::__introsort_loop"));
   g_assert_cmpstr (own, ==, expected);

@@ -1,4 +1,5 @@
-/* Unwinding at every single instruction of a program, against the calls that it was seen to make. */
+/* Unwinding at every single instruction of a program, against the calls that it was seen to make.
+ */
 #include "symbols/unwind.h"
 #include "workshop.h"
 

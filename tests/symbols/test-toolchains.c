@@ -6,7 +6,7 @@
 #define CHAIN " -O2 $PROGRAMS/chain.c -o app"
 #define GCC "gcc -g" CHAIN
 /* eu-addr2line finds nothing without .debug_aranges, which clang leaves out unless asked. */
-#define CLANG(flags) \
+#define CLANG(flags)                                                                               \
   "clang -g -gdwarf-aranges " flags CHAIN "; mv app reference; clang -g " flags CHAIN
 #define KEEP "; cp app reference; "
 #define SPLIT GCC KEEP "objcopy --only-keep-debug app app.debug; strip app; "
@@ -48,16 +48,17 @@ static const Variant variants[] = {
   { "no-build-id", GCC " -Wl,--build-id=none" },
   { "debuglink", SPLIT LINK },
   { "debuglink-folder", SPLIT LINK "mkdir .debug; mv app.debug .debug" },
-  { "debuglink-by-checksum", GCC " -Wl,--build-id=none" KEEP
-                                 "objcopy --only-keep-debug app app.debug; strip app; " LINK },
+  { "debuglink-by-checksum",
+    GCC " -Wl,--build-id=none" KEEP "objcopy --only-keep-debug app app.debug; strip app; " LINK },
   { "build-id-folder",
     SPLIT BUILD_ID "to=root/usr/lib/debug/.build-id/${id%$rest}; mkdir -p $to;"
                    "mv app.debug $to/$rest.debug",
     .symfs = "root" },
   { "dwz", GCC KEEP "cp app twin; dwz -m common app twin; eu-readelf -S app | grep debugaltlink" },
   { "perf-cache", GCC KEEP "perf buildid-cache --add app", "rm app" },
-  { "own-cache", GCC KEEP BUILD_ID "mkdir -p $XDG_CACHE_HOME/hotline/binaries;"
-                                   "cp app $XDG_CACHE_HOME/hotline/binaries/$id",
+  { "own-cache",
+    GCC KEEP BUILD_ID "mkdir -p $XDG_CACHE_HOME/hotline/binaries;"
+                      "cp app $XDG_CACHE_HOME/hotline/binaries/$id",
     GCC " -DLEAF=other" },
   { "symfs", GCC KEEP "true", "mkdir -p root$PWD; mv app root$PWD", "root" },
   { "odd-path", "mkdir 'my é'; cp $PROGRAMS/chain.c $PROGRAMS/spin.h 'my é'; cd 'my é';"
@@ -82,12 +83,15 @@ test_variant (gconstpointer data)
   if (variant->after != NULL)
     workshop_shell (variant->after);
 
-  HlSnapshot *snapshot
-      = workshop_load ("perf.data", variant->symfs != NULL ? hl_test_path (variant->symfs) : NULL);
+  HlSnapshot *snapshot =
+      workshop_load ("perf.data", variant->symfs != NULL ? hl_test_path (variant->symfs) : NULL);
 
   workshop_assert_share (snapshot, "app`leaf;$",
                          "^complete;app`_start;.*;app`main;app`outer;app`leaf;$", 100);
-  g_assert_cmpuint (workshop_assert_sources (snapshot, "app", variant->oracle != NULL ? variant->oracle : ELFUTILS, get_reference ()), >, 0);
+  g_assert_cmpuint (workshop_assert_sources (snapshot, "app",
+                                             variant->oracle != NULL ? variant->oracle : ELFUTILS,
+                                             get_reference ()),
+                    >, 0);
 }
 
 static void
@@ -116,7 +120,8 @@ test_templates (gconstpointer compiler)
   HlSnapshot *snapshot = workshop_profile ("./app");
 
   workshop_assert_share (snapshot, "introsort_loop",
-                         "^complete;.*;app`main;app`shop::order<unsigned long>;app`std::__intro", 100);
+                         "^complete;.*;app`main;app`shop::order<unsigned long>;app`std::__intro",
+                         100);
   g_assert_cmpuint (workshop_assert_sources (snapshot, "app", LLVM, "app"), >, 20);
   workshop_assert_sources (snapshot, "libc.so.6", ELFUTILS,
                            hl_binary_get_path (workshop_find_binary (snapshot, "libc.so.6")));
@@ -125,10 +130,10 @@ test_templates (gconstpointer compiler)
 static void
 test_rust (gconstpointer mangling)
 {
-  g_autofree char *build
-      = g_strconcat ("RUSTC_BOOTSTRAP=1 rustc -O -g $PROGRAMS/chain.rs -o app -Zunstable-options "
-                     "-Csymbol-mangling-version=",
-                     mangling, NULL);
+  g_autofree char *build =
+      g_strconcat ("RUSTC_BOOTSTRAP=1 rustc -O -g $PROGRAMS/chain.rs -o app -Zunstable-options "
+                   "-Csymbol-mangling-version=",
+                   mangling, NULL);
 
   if (!workshop_need_perf () || !hl_test_need_program ("rustc"))
     return;

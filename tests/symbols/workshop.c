@@ -23,10 +23,9 @@ workshop_need_perf (void)
 void
 workshop_perf_record (const char *command)
 {
-  g_autofree char *script
-      = g_strconcat ("perf record -q -N --no-bpf-event -e cpu-clock -c 500000 -m 16M -o perf.data ",
-                     strstr (command, "--call-graph") != NULL ? "" : "--call-graph dwarf ", command,
-                     NULL);
+  g_autofree char *script = g_strconcat (
+      "perf record -q -N --no-bpf-event -e cpu-clock -c 500000 -m 16M -o perf.data ",
+      strstr (command, "--call-graph") != NULL ? "" : "--call-graph dwarf ", command, NULL);
 
   workshop_shell (script);
 }
@@ -85,8 +84,10 @@ workshop_dup_frame_name (HlBinary *binary, guint64 address)
 {
   HlSymbol symbol = { .name = "??" };
   gboolean found = hl_binary_find_symbol (binary, address, &symbol);
-  g_autofree char *name
-      = hl_demangle (!found ? "??" : symbol.name != NULL ? symbol.name : "?", HL_NAME_PLAIN);
+  g_autofree char *name = hl_demangle (!found                ? "??"
+                                       : symbol.name != NULL ? symbol.name
+                                                             : "?",
+                                       HL_NAME_PLAIN);
 
   return g_strconcat (hl_binary_get_name (binary), "`", name, NULL);
 }
@@ -98,7 +99,8 @@ dup_stack_text (HlSnapshot *snapshot, guint32 stack)
 
   for (; !hl_stack_is_root (stack); stack = hl_snapshot_stack (snapshot, stack)->parent)
     {
-      const HlFrame *frame = hl_snapshot_frame (snapshot, hl_snapshot_stack (snapshot, stack)->frame);
+      const HlFrame *frame =
+          hl_snapshot_frame (snapshot, hl_snapshot_stack (snapshot, stack)->frame);
 
       if (hl_binary_get_kind (frame->binary) == HL_BINARY_KERNEL)
         continue;
@@ -213,7 +215,8 @@ dup_oracle_levels (GPtrArray *argv)
 }
 
 guint
-workshop_assert_sources (HlSnapshot *snapshot, const char *name, const char *oracle, const char *reference)
+workshop_assert_sources (HlSnapshot *snapshot, const char *name, const char *oracle,
+                         const char *reference)
 {
   g_autoptr (GPtrArray) argv = g_ptr_array_new_null_terminated (0, g_free, TRUE);
   g_autoptr (GString) own = g_string_new (NULL);

@@ -18,7 +18,7 @@ APART void
 outer (void)
 {
   FOR_MS (60)
-    LEAF ();
+  LEAF ();
 }
 
 int

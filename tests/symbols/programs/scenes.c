@@ -17,7 +17,7 @@ APART void
 work (void)
 {
   FOR_MS (100)
-    churn (200000);
+  churn (200000);
 }
 
 APART void
@@ -53,8 +53,8 @@ ask_time (void)
   struct timespec now;
 
   FOR_MS (100)
-    for (int i = 0; i < 10000; i++)
-      clock_gettime (CLOCK_MONOTONIC, &now);
+  for (int i = 0; i < 10000; i++)
+    clock_gettime (CLOCK_MONOTONIC, &now);
 }
 
 APART void *

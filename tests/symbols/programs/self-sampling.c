@@ -79,8 +79,8 @@ recurse (int depth)
 
 /* Like the one in the vdso, it has no CFI. */
 __attribute__ ((visibility ("hidden"))) void return_from_signal (void);
-__asm__ (".text; nop; .type return_from_signal, %function\n"
-         "return_from_signal: mov x8, #139; svc #0; .size return_from_signal, 8");
+__asm__(".text; nop; .type return_from_signal, %function\n"
+        "return_from_signal: mov x8, #139; svc #0; .size return_from_signal, 8");
 
 APART void
 on_signal (int number)

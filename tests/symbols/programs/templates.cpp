@@ -25,8 +25,8 @@ main ()
   };
 
   FOR_MS (100)
-    {
-      fill ();
-      shop::order (items);
-    }
+  {
+    fill ();
+    shop::order (items);
+  }
 }
