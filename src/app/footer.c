@@ -100,6 +100,8 @@ show_stacks (HlFooter *self, const HlEventTotals *totals)
       ? g_strdup_printf (_ ("%.1f%% complete stacks: %s"), percent, _ (stack_ends[commonest].cause))
                          : g_strdup_printf (_ ("%.1f%% complete stacks"), percent);
   gtk_label_set_text (self->stacks, text);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->stacks_button),
+                                  GTK_ACCESSIBLE_PROPERTY_LABEL, text, -1);
   gtk_label_set_text (self->stacks_advice, advice->str);
   gtk_widget_set_visible (self->stacks_warning, percent < LOW_COMPLETE_PERCENT);
 }

@@ -42,9 +42,7 @@ append_row (Group *group)
 {
   GtkWidget *row = adw_action_row_new ();
   GtkWidget *value =
-      g_object_new (GTK_TYPE_LABEL, "selectable", TRUE, "wrap", TRUE, "wrap-mode",
-                    PANGO_WRAP_WORD_CHAR, "xalign", 1.0f, "justify", GTK_JUSTIFY_RIGHT,
-                    "max-width-chars", 44, "lines", 6, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+      g_object_new (GTK_TYPE_LABEL, "selectable", TRUE, "max-width-chars", 44, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
 
   gtk_widget_add_css_class (value, "numeric");
   adw_action_row_add_suffix (ADW_ACTION_ROW (row), value);
@@ -65,6 +63,7 @@ put (Group *group, const char *title, const char *value)
   row = g_ptr_array_index (group->rows, group->n_filled++);
   adw_preferences_row_set_title (ADW_PREFERENCES_ROW (row), markup);
   gtk_label_set_label (g_object_get_data (G_OBJECT (row), VALUE_KEY), value);
+  gtk_widget_set_tooltip_text (row, value);
 }
 
 static void

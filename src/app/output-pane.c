@@ -18,6 +18,7 @@ struct _HlOutputPane
 
   GtkTextView *view;
   GtkTextMark *end;
+  GtkWidget *placeholder;
   int fd;
   off_t shown_size;
   char *summary;
@@ -88,6 +89,7 @@ read_news (HlOutputPane *self)
   if (from > self->shown_size)
     gtk_text_buffer_set_text (gtk_text_view_get_buffer (self->view), "", 0);
   append_lines (self, bytes);
+  gtk_widget_hide (self->placeholder);
   self->shown_size = size;
   if (follows)
     gtk_text_view_scroll_to_mark (self->view, self->end, 0, FALSE, 0, 0);
@@ -159,6 +161,9 @@ hl_output_pane_init (HlOutputPane *self)
                              "right-margin", 12, "top-margin", 6, "bottom-margin", 6, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->view), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   _ ("Program Output"), -1);
+  self->placeholder = gtk_label_new (_("The program has printed nothing."));
+  gtk_widget_add_css_class (self->placeholder, "dim-label");
+  gtk_text_view_add_overlay (self->view, self->placeholder, 12, 6);
   gtk_text_buffer_get_end_iter (gtk_text_view_get_buffer (self->view), &end);
   self->end =
       gtk_text_buffer_create_mark (gtk_text_view_get_buffer (self->view), NULL, &end, FALSE);

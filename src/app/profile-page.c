@@ -12,6 +12,7 @@
 #include <glib/gi18n.h>
 
 #define MAX_FILE_NAME_CHARACTERS 40
+#define MIN_WIDTH_FOR_WIDE_SWITCHER 1300
 #define VIEWS_SHARE_OF_WIDTH 0.54
 
 struct _HlProfilePage
@@ -95,6 +96,23 @@ static void
 on_cancel_clicked (HlProfilePage *self)
 {
   hl_document_cancel (self->document);
+}
+
+static void
+fit_switcher (AdwViewSwitcher *switcher, GParamSpec *spec, GdkSurface *surface)
+{
+  adw_view_switcher_set_policy (switcher, gdk_surface_get_width (surface) < MIN_WIDTH_FOR_WIDE_SWITCHER
+                                              ? ADW_VIEW_SWITCHER_POLICY_NARROW
+                                              : ADW_VIEW_SWITCHER_POLICY_WIDE);
+}
+
+static void
+on_realize (HlProfilePage *self)
+{
+  GdkSurface *surface = gtk_native_get_surface (gtk_widget_get_native (GTK_WIDGET (self)));
+
+  g_signal_connect_object (surface, "notify::width", G_CALLBACK (fit_switcher), self->switcher, G_CONNECT_SWAPPED);
+  fit_switcher (self->switcher, NULL, surface);
 }
 
 /* Left alone, the divider would follow the panes' contents at every refresh. */
@@ -279,6 +297,7 @@ hl_profile_page_class_init (HlProfilePageClass *class)
   gtk_widget_class_bind_template_child (widget_class, HlProfilePage, paned);
   gtk_widget_class_bind_template_child (widget_class, HlProfilePage, loading_bar);
   gtk_widget_class_bind_template_child (widget_class, HlProfilePage, progress);
+  gtk_widget_class_bind_template_callback (widget_class, on_realize);
   gtk_widget_class_bind_template_callback (widget_class, on_info_toggled);
   gtk_widget_class_bind_template_callback (widget_class, on_cancel_clicked);
 }

@@ -261,6 +261,7 @@ class Hotline(Node):
 
     def point_at(self, node, *commands):
         """Like mouse(), at the middle of a widget of the main window."""
+        wait(lambda: node.extents().width > 0, "the widget to be laid out")
         box = node.extents()
         self.mouse(box.x + box.width // 2, box.y + box.height // 2, *commands)
 
