@@ -41,8 +41,8 @@ static void
 append_row (Group *group)
 {
   GtkWidget *row = adw_action_row_new ();
-  GtkWidget *value =
-      g_object_new (GTK_TYPE_LABEL, "selectable", TRUE, "max-width-chars", 44, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+  GtkWidget *value = g_object_new (GTK_TYPE_LABEL, "selectable", TRUE, "max-width-chars", 44,
+                                   "ellipsize", PANGO_ELLIPSIZE_END, NULL);
 
   gtk_widget_add_css_class (value, "numeric");
   adw_action_row_add_suffix (ADW_ACTION_ROW (row), value);

@@ -125,7 +125,8 @@ add_recent (GtkListBox *list)
         g_autofree char *path =
             in_home ? g_build_filename ("~", in_home, NULL) : g_file_get_path (file);
         g_autofree char *folder = g_path_get_dirname (path);
-        g_autofree char *subtitle = g_str_equal (folder, "~") ? g_strdup (_("Home Folder")) : g_filename_display_name (folder);
+        g_autofree char *subtitle = g_str_equal (folder, "~") ? g_strdup (_("Home Folder"))
+                                                              : g_filename_display_name (folder);
 
         add_row (list, g_file_peek_path (file), name, subtitle);
         n_rows++;

@@ -27,6 +27,7 @@ def test_opens_by_dialog_and_then_from_the_recent_list():
         wait(lambda: app.n_samples() == samples_in(path), "every sample")
 
         app.click("Back to the Start Page")
+        app.find("Recordings", "list")
         app.point_at(app.find("café & <b>.data", "label"), "click", 1)
         app.find(HOT_ROW)
         assert app.title() == "café & <b>.data"
