@@ -2,7 +2,7 @@ sketch_dep = declare_dependency(
   link_with: static_library('sketch', 'reading.c', 'sketch.c', dependencies: test_support_dep),
 )
 
-foreach name : ['damage', 'export', 'layouts', 'perf', 'records', 'simpleperf']
+foreach name : ['corpus', 'damage', 'export', 'layouts', 'perf', 'records', 'simpleperf']
   test_programs += {
     f'perfdata/@name@': {
       'sources': files(f'test-@name@.c'),

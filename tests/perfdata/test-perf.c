@@ -61,13 +61,14 @@ count_with_perf (const char *path)
 static void
 test_through_a_pipe (void)
 {
+  const char *script = RECORD "-g -o - -- " WORKLOAD " | tee \"$0\" | \"$1\" report --json -i -";
   const char *path = hl_test_path ("copy");
 
   if (!can_record ())
     return;
 
   g_autofree char *json = hl_test_output (
-      "sh", "-c", RECORD "-g -o - -- " WORKLOAD " | tee \"$0\" | \"$1\" report --json -i -", path,
+      "sh", "-c", script, path,
       HL_TEST_CLI);
   g_assert_cmpint (count_with_perf (path), >, 0);
   g_assert_cmpint (get_first_event_member (json, "samples"), ==, count_with_perf (path));
@@ -77,14 +78,15 @@ test_through_a_pipe (void)
 static void
 test_killed_recorder (void)
 {
+  const char *script = RECORD "--call-graph dwarf -o \"$0\" -- sh -c 'until [ $(stat -c %s \"$0\") -gt "
+                          "500000 ]; do :; done;"
+                          "kill -9 $PPID' \"$0\"; true";
   const char *path = hl_test_path ("perf.data");
 
   if (!can_record ())
     return;
   hl_test_succeed ("sh", "-c",
-                   RECORD "--call-graph dwarf -o \"$0\" -- sh -c 'until [ $(stat -c %s \"$0\") -gt "
-                          "500000 ]; do :; done;"
-                          "kill -9 $PPID' \"$0\"; true",
+                   script,
                    path);
 
   g_autoptr (HlTestRun) run = hl_test_run (HL_TEST_CLI, "report", "--json", "-i", path);
