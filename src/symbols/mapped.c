@@ -103,7 +103,7 @@ dup_module_name (const char *path)
 HlBinary *
 hl_mapped_get_kernel_code (HlBinaries *binaries, const HlMapRecord *map)
 {
-  const char *path = map != NULL ? map->path : KERNEL_NAME;
+  const char *path = map->path;
   gboolean is_core = g_str_has_prefix (path, "[kernel.");
 
   if (!is_core && (path[0] == '/' || path[0] == '['))
@@ -113,7 +113,7 @@ hl_mapped_get_kernel_code (HlBinaries *binaries, const HlMapRecord *map)
       return hl_binaries_intern (binaries, HL_BINARY_KERNEL, HL_KERNEL_PART_MODULE, name,
                                  &(HlProvenance){ .path = path, .start = map->start });
     }
-  if (is_core && map != NULL)
+  if (is_core)
     hl_kernel_set_map (hl_binaries_get_surroundings (binaries)->kernel, map);
 
   const char *name = g_str_has_prefix (path, "[kernel.vmlinux]") ? "[kernel.vmlinux]" : KERNEL_NAME;

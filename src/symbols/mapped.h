@@ -8,7 +8,7 @@ HlBinary *hl_mapped_get_unknown (HlBinaries *binaries);
 HlBinary *hl_mapped_get_jit (HlBinaries *binaries, gint32 pid);
 HlBinary *hl_mapped_get_user_code (HlBinaries *binaries, const HlMapRecord *map, gint32 parent_pid);
 HlBinary *hl_mapped_get_kernel_program (HlBinaries *binaries, const HlKsymbolRecord *ksymbol);
-/* The kernel where @map is NULL or is not a module's. */
+/* The kernel where @map is not a module's. */
 HlBinary *hl_mapped_get_kernel_code (HlBinaries *binaries, const HlMapRecord *map);
 
 /* A runtime maps this file only to make it known. */

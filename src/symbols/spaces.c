@@ -119,9 +119,6 @@ hl_spaces_get_process (HlSpaces *self, gint32 pid)
 HlSpace *
 hl_spaces_get_kernel (HlSpaces *self)
 {
-  if (self->kernel->background.binary == NULL)
-    self->kernel->background =
-        (Mapping){ 0, G_MAXUINT64, .binary = hl_mapped_get_kernel_code (self->binaries, NULL) };
   return self->kernel;
 }
 

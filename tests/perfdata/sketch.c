@@ -258,8 +258,9 @@ sketch_as_file (const Sketch *sketch)
     }
   put_number (sketch, out, HL_PERF_MAGIC, 8);
   sketch_words (sketch, out, "%u %u %u %u %u %u 0 0", FILE_HEADER_SIZE,
-                ((const GByteArray *) sketch->attrs->pdata[0])->len + 16, FILE_HEADER_SIZE + ids->len, attrs->len,
-                FILE_HEADER_SIZE + ids->len + attrs->len, sketch->records->len);
+                ((const GByteArray *) sketch->attrs->pdata[0])->len + 16,
+                FILE_HEADER_SIZE + ids->len, attrs->len, FILE_HEADER_SIZE + ids->len + attrs->len,
+                sketch->records->len);
   for (guint i = 0; i < HL_N_FEATURES; i++)
     bits[i / 64] |= (guint64) (sketch->features[i] != NULL) << i % 64;
   for (guint i = 0; i < G_N_ELEMENTS (bits); i++)

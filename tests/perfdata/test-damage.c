@@ -316,14 +316,12 @@ static void
 test_archive_bomb (void)
 {
   const char *script = "head -c 32M /dev/zero | xz -0 >\"$0.xz\" && xz <\"$0\" >\"$1\" &&"
-                   "for i in $(seq 64); do cat \"$0.xz\" >>\"$1\"; done";
+                       "for i in $(seq 64); do cat \"$0.xz\" >>\"$1\"; done";
   g_autoptr (Sketch) sketch = sketch_new (FALSE);
 
   add_samples (sketch, 1);
   g_autoptr (GBytes) file = sketch_as_file (sketch);
-  hl_test_succeed ("sh", "-c",
-                   script,
-                   sketch_save (file, "plain"), hl_test_path ("bomb"));
+  hl_test_succeed ("sh", "-c", script, sketch_save (file, "plain"), hl_test_path ("bomb"));
 
   g_autoptr (Reading) reading = reading_new_for_path (hl_test_path ("bomb"));
   assert_mentions (reading->error, "expands beyond the limit");

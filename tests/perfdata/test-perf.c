@@ -67,9 +67,7 @@ test_through_a_pipe (void)
   if (!can_record ())
     return;
 
-  g_autofree char *json = hl_test_output (
-      "sh", "-c", script, path,
-      HL_TEST_CLI);
+  g_autofree char *json = hl_test_output ("sh", "-c", script, path, HL_TEST_CLI);
   g_assert_cmpint (count_with_perf (path), >, 0);
   g_assert_cmpint (get_first_event_member (json, "samples"), ==, count_with_perf (path));
 }
@@ -78,16 +76,15 @@ test_through_a_pipe (void)
 static void
 test_killed_recorder (void)
 {
-  const char *script = RECORD "--call-graph dwarf -o \"$0\" -- sh -c 'until [ $(stat -c %s \"$0\") -gt "
-                          "500000 ]; do :; done;"
-                          "kill -9 $PPID' \"$0\"; true";
+  const char *script =
+      RECORD "--call-graph dwarf -o \"$0\" -- sh -c 'until [ $(stat -c %s \"$0\") -gt "
+             "500000 ]; do :; done;"
+             "kill -9 $PPID' \"$0\"; true";
   const char *path = hl_test_path ("perf.data");
 
   if (!can_record ())
     return;
-  hl_test_succeed ("sh", "-c",
-                   script,
-                   path);
+  hl_test_succeed ("sh", "-c", script, path);
 
   g_autoptr (HlTestRun) run = hl_test_run (HL_TEST_CLI, "report", "--json", "-i", path);
   g_assert_cmpint (run->status, ==, 0);
@@ -139,6 +136,21 @@ test_stat_text (void)
   g_assert_true (g_str_has_suffix (all, "dummy stats:\n              SAMPLE events:          0\n"));
 }
 
+/* An event for user space alone can skid into the kernel, which the recording then does not map. */
+static void
+test_unmapped_kernel (void)
+{
+  g_autoptr (Sketch) sketch = sketch_new (FALSE);
+
+  sketch_event (sketch, sketch_attr (BASIC_FIELDS), "");
+  sketch_record (sketch, PERF_RECORD_SAMPLE, KERNEL, "0xffffffff81000100 w:7 w:7 1");
+
+  g_autoptr (GBytes) file = sketch_as_file (sketch);
+  g_autofree char *text = hl_test_output (HL_TEST_CLI, "report", "--sort", "dso", "-i",
+                                          sketch_save (file, "perf.data"));
+  g_assert_nonnull (strstr (text, " [unknown]\n"));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -154,5 +166,6 @@ main (int argc, char **argv)
   g_test_add_func ("/perf/pipe", test_through_a_pipe);
   g_test_add_func ("/perf/killed", test_killed_recorder);
   g_test_add_func ("/perf/stat-text", test_stat_text);
+  g_test_add_func ("/perf/unmapped-kernel", test_unmapped_kernel);
   return g_test_run ();
 }
