@@ -1,6 +1,7 @@
 #include "app/window-actions.h"
 
 #include "app/comparing.h"
+#include "app/counters/counters.h"
 #include "app/dialogs.h"
 #include "app/exporting.h"
 #include "app/saving.h"
@@ -70,6 +71,12 @@ on_unlock (GSimpleAction *action, GVariant *parameter, gpointer window)
 }
 
 static void
+on_counters (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  hl_counters_window_present_beside (window, get_capture (window));
+}
+
+static void
 on_save (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   hl_saving_save (window, HL_SAVE_WHOLE);
@@ -134,6 +141,7 @@ hl_window_actions_add (HlWindow *window)
     { "pause", NULL, NULL, "false", on_pause },
     { "run-again", on_run_again },
     { "unlock", on_unlock },
+    { "counters", on_counters },
     { "save", on_save },
     { "save-range", on_save_range },
     { "save-with-source", on_save_with_source },
@@ -200,6 +208,7 @@ hl_window_actions_update (HlWindow *window)
     { "pause", live && capture },
     { "run-again", capture != NULL },
     { "unlock", capture != NULL },
+    { "counters", live && capture },
     { "save", loaded },
     { "save-with-source", loaded },
     { "save-range", loaded && hl_document_get_query (document)->to_ns != 0 },

@@ -48,7 +48,7 @@ typedef struct
   gboolean own_rate;      /* a period= or freq= term, which wins over -F and -c */
   gboolean system_wide;   /* an uncore PMU: it cannot follow a task */
 
-  /* A tracepoint that could not be looked up for want of permission. Its config is unknown and its
+  /* A tracepoint or pattern that could not be looked up for want of permission. Its config is unknown and its
    * filter's fields unchecked: the helper must parse the text again and open it. */
   gboolean unresolved;
 

@@ -172,12 +172,18 @@ emit_clauses (GArray *code, GArray *comparisons, const HlProgramOptions *options
 static void
 emit_count (GArray *code, const HlProgramOptions *options)
 {
-  emit_constant (code, BPF_REG_1, BPF_PSEUDO_MAP_VALUE, options->count_map_fd);
+  emit_constant (code, BPF_REG_1, BPF_PSEUDO_MAP_FD, options->count_map_fd);
+  emit_scratch (code, BPF_REG_2);
+  emit_call (code, BPF_FUNC_map_lookup_elem);
+
+  guint without_slot = emit (code, BPF_JMP | BPF_JEQ, BPF_REG_0, 0, 0, 0);
+  emit_move (code, BPF_REG_1, BPF_REG_0);
   if (options->on_tracepoint)
     emit_constant (code, BPF_REG_0, 0, 1);
   else
     emit_term (code, HL_SOURCE_PERIOD);
   emit (code, BPF_STX | BPF_ATOMIC | BPF_DW, BPF_REG_1, BPF_REG_0, 0, BPF_ADD);
+  land_jump (code, without_slot);
 }
 
 static void
@@ -213,7 +219,7 @@ hl_filter_program_load (GArray *comparisons, const HlProgramOptions *options)
 int
 hl_filter_count_map_new (void)
 {
-  int fd = bpf_map_create (BPF_MAP_TYPE_ARRAY, "hotline_count", sizeof (guint32), sizeof (guint64),
+  int fd = bpf_map_create (BPF_MAP_TYPE_PERCPU_ARRAY, "hotline_count", sizeof (guint32), sizeof (guint64),
                            1, NULL);
 
   return MAX (fd, -1);

@@ -5,6 +5,7 @@
 #include "events/trace-filter.h"
 
 #include <bpf/bpf.h>
+#include <bpf/libbpf.h>
 #include <gio/gio.h>
 #include <glib/gi18n-lib.h>
 #include <sys/ioctl.h>
@@ -21,6 +22,7 @@ struct HlFilter
   gboolean on_tracepoint;
   char *trace_text; /* for the kernel to parse, or NULL */
   GArray *comparisons;
+  GHashTable *counted_cpus; /* may hold -1, for all */
   struct perf_event_attr tracepoint;                          /* as it was before it was prepared */
   int program_fd, count_map_fd, output_map_fd, tracepoint_fd; /* made when first needed */
 };
@@ -34,6 +36,7 @@ filter_new (const char *text, const char *event, gboolean on_tracepoint)
   filter->event = g_strdup (event);
   filter->on_tracepoint = on_tracepoint;
   filter->comparisons = g_array_new (FALSE, FALSE, sizeof (HlComparison));
+  filter->counted_cpus = g_hash_table_new (NULL, NULL);
   filter->program_fd = filter->count_map_fd = filter->output_map_fd = filter->tracepoint_fd = -1;
   return filter;
 }
@@ -51,6 +54,7 @@ hl_filter_free (HlFilter *filter)
   g_free (filter->event);
   g_free (filter->trace_text);
   g_array_unref (filter->comparisons);
+  g_hash_table_unref (filter->counted_cpus);
   g_free (filter);
 }
 
@@ -144,9 +148,6 @@ attach_program (HlFilter *filter, int event_fd, GError **error)
 {
   HlProgramOptions options = { filter->on_tracepoint, filter->count_map_fd, filter->output_map_fd };
 
-  /* A tracepoint runs its programs once for all its events. */
-  if (filter->on_tracepoint && filter->program_fd >= 0)
-    return TRUE;
   if (filter->program_fd < 0)
     filter->program_fd = hl_filter_program_load (filter->comparisons, &options);
   if (filter->program_fd < 0 || ioctl (event_fd, PERF_EVENT_IOC_SET_BPF, filter->program_fd) != 0)
@@ -178,25 +179,32 @@ hl_filter_prepare_sampler (HlFilter *filter, struct perf_event_attr *attr)
   attr->sample_type &= ~(guint64) (PERF_SAMPLE_PERIOD | PERF_SAMPLE_RAW);
 }
 
-/* The program hangs on an event of the tracepoint that is never enabled. */
+/* A tracepoint runs its programs once for all its events, so one that is never enabled will do. */
+static gboolean
+hook_tracepoint (HlFilter *filter, int cpu, GError **error)
+{
+  struct perf_event_attr hook = { PERF_TYPE_TRACEPOINT, sizeof hook, filter->tracepoint.config,
+                                  .disabled = TRUE };
+
+  if (filter->trace_text != NULL || filter->tracepoint.exclude_kernel)
+    return refuse_user_on_tracepoint (filter, error);
+  if (filter->tracepoint_fd >= 0)
+    return TRUE;
+  filter->tracepoint_fd = syscall (SYS_perf_event_open, &hook, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+  if (filter->tracepoint_fd < 0)
+    return report_refusal (filter, error);
+  return attach_program (filter, filter->tracepoint_fd, error);
+}
+
 static gboolean
 attach_output (HlFilter *filter, int event_fd, int cpu, GError **error)
 {
-  if (filter->trace_text != NULL || filter->tracepoint.exclude_kernel)
-    return refuse_user_on_tracepoint (filter, error);
   if (filter->output_map_fd < 0)
     filter->output_map_fd = hl_filter_output_map_new ();
   if (filter->output_map_fd < 0
       || bpf_map_update_elem (filter->output_map_fd, &cpu, &event_fd, BPF_ANY) != 0)
     return report_refusal (filter, error);
-
-  struct perf_event_attr hook = { PERF_TYPE_TRACEPOINT, sizeof hook, filter->tracepoint.config,
-                                  .disabled = TRUE };
-  if (filter->tracepoint_fd < 0)
-    filter->tracepoint_fd = syscall (SYS_perf_event_open, &hook, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-  if (filter->tracepoint_fd < 0)
-    return report_refusal (filter, error);
-  return attach_program (filter, filter->tracepoint_fd, error);
+  return hook_tracepoint (filter, cpu, error);
 }
 
 gboolean
@@ -278,27 +286,33 @@ hl_filter_prepare_counter (HlFilter *filter, struct perf_event_attr *attr)
 }
 
 gboolean
-hl_filter_attach_counter (HlFilter *filter, int event_fd, GError **error)
+hl_filter_attach_counter (HlFilter *filter, int event_fd, int cpu, GError **error)
 {
   if (!hl_filter_counts_itself (filter))
-    return hl_filter_attach (filter, event_fd, -1, error);
-  if (filter->trace_text != NULL || filter->tracepoint.exclude_kernel)
-    return refuse_user_on_tracepoint (filter, error);
+    return hl_filter_attach (filter, event_fd, cpu, error);
   for (guint i = 0; i < filter->comparisons->len; i++)
     if (get_comparison (filter, i)->term->source == HL_SOURCE_NONE)
       return report_term (filter, get_comparison (filter, i),
                           _("This term can filter samples, but not counts."), error);
   if (filter->count_map_fd < 0 && (filter->count_map_fd = hl_filter_count_map_new ()) < 0)
     return report_refusal (filter, error);
-  return attach_program (filter, event_fd, error);
+  g_hash_table_add (filter->counted_cpus, GINT_TO_POINTER (cpu));
+  return filter->on_tracepoint ? hook_tracepoint (filter, cpu, error)
+                               : attach_program (filter, event_fd, error);
 }
 
 guint64
 hl_filter_read_count (const HlFilter *filter)
 {
+  int n_cpus = MAX (libbpf_num_possible_cpus (), 0);
+  g_autofree guint64 *counts = g_new0 (guint64, n_cpus);
+  gboolean all_cpus = g_hash_table_contains (filter->counted_cpus, GINT_TO_POINTER (-1));
   guint32 slot = 0;
-  guint64 count = 0;
+  guint64 total = 0;
 
-  bpf_map_lookup_elem (filter->count_map_fd, &slot, &count);
-  return count;
+  bpf_map_lookup_elem (filter->count_map_fd, &slot, counts);
+  for (int cpu = 0; cpu < n_cpus; cpu++)
+    if (all_cpus || g_hash_table_contains (filter->counted_cpus, GINT_TO_POINTER (cpu)))
+      total += counts[cpu];
+  return total;
 }

@@ -56,5 +56,5 @@ gboolean hl_filter_counts_itself (const HlFilter *filter);
 gboolean hl_filter_sees_each_occurrence (const struct perf_event_attr *attr);
 /* Sets that period; does nothing where the kernel's count will do. */
 void hl_filter_prepare_counter (HlFilter *filter, struct perf_event_attr *attr);
-gboolean hl_filter_attach_counter (HlFilter *filter, int event_fd, GError **error);
+gboolean hl_filter_attach_counter (HlFilter *filter, int event_fd, int cpu, GError **error);
 guint64 hl_filter_read_count (const HlFilter *filter);

@@ -71,6 +71,12 @@ edit_distance (const char *a, gsize a_length, const char *b, gsize b_length)
   return cost[a_length][b_length];
 }
 
+gboolean
+hl_mistake_is_slip (const char *word, gsize length, const char *valid_word)
+{
+  return edit_distance (word, length, valid_word, strlen (valid_word)) <= length / 4;
+}
+
 static const char *
 nearest_word (const char *word, gsize length, const char *const *valid_words)
 {

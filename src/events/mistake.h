@@ -24,6 +24,9 @@ typedef struct
 /* NULL for an error of another domain. */
 const HlMistake *hl_mistake_from_error (const GError *error);
 
+/* Whether the @length bytes at @word are at most a typing slip away from @valid_word. */
+gboolean hl_mistake_is_slip (const char *word, gsize length, const char *valid_word);
+
 /* A text that is being parsed. */
 typedef struct
 {

@@ -8,8 +8,6 @@
 #include <glib/gi18n-lib.h>
 #include <linux/hw_breakpoint.h>
 
-#define PATTERN_CHARACTERS "*?["
-
 typedef struct
 {
   const HlParseContext *context;
@@ -222,6 +220,15 @@ report_unknown (const Lookup *lookup, HlSpan word)
 }
 
 static gboolean
+is_slip_of_generic (HlSpan word)
+{
+  for (const HlGenericEvent *event = hl_generic_events_get (); event->name != NULL; event++)
+    if (hl_mistake_is_slip (HL_SPAN_PLACE (word), event->name))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
 resolve_tracepoints (const Lookup *lookup)
 {
   HlSpan head = lookup->item->head;
@@ -233,22 +240,19 @@ resolve_tracepoints (const Lookup *lookup)
   const char *const *names = hl_event_sources_get_tracepoints (lookup->sources);
   const char *last_part = strchr (lookup->name, ':') + 1;
   gboolean spells_modifiers = last_part[strspn (last_part, "ukhGHIpPDeWS")] == '\0';
-  gboolean is_pattern = strpbrk (lookup->name, PATTERN_CHARACTERS) != NULL;
+  HlSpan first_part = hl_span_between (head.start, hl_span_find (head, ':'));
 
-  /* Whoever may read tracefs can tell whether "cylces:u" is a slip or a tracepoint. */
-  if (names == NULL && is_pattern)
-    return hl_mistake_report (lookup->context, HL_SPAN_PLACE (head), NULL,
-                              _("Only an administrator may list tracepoints; name each one."));
+  /* Only the helper can tell, but "cylces:u" is not worth a password. */
   if (names == NULL)
-    return add_tracepoint (lookup, lookup->name);
+    return spells_modifiers && is_slip_of_generic (first_part) ? report_unknown (lookup, first_part)
+                                                               : add_tracepoint (lookup, lookup->name);
 
   for (; *names != NULL && lookup->events->len <= HL_MAX_EVENTS; names++)
     if (fnmatch (lookup->name, *names, 0) == 0 && !add_tracepoint (lookup, *names))
       return FALSE;
   if (lookup->events->len > n_before)
     return TRUE;
-  return report_unknown (
-      lookup, spells_modifiers ? hl_span_between (head.start, hl_span_find (head, ':')) : head);
+  return report_unknown (lookup, spells_modifiers ? first_part : head);
 }
 
 gboolean

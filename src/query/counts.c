@@ -11,7 +11,7 @@
 typedef struct
 {
   const HlCount *count;
-  const HlEvent *event; /* NULL if its name does not say what it is */
+  const HlEvent *event; /* NULL for a tracepoint that cannot be looked up */
   const char *filter;
 } Counter;
 
@@ -36,19 +36,29 @@ row_clear (gpointer data)
 static void
 identify (Counters *all, const HlCaptureSpec *spec, HlEventSources *sources, GPtrArray *events)
 {
-  guint n_known = 0;
+  gboolean by_default = spec->events[0] == NULL;
+  guint n_texts = by_default ? all->n_counters : g_strv_length (spec->events);
+  Counter *counter = all->counters, *end = all->counters + all->n_counters;
 
-  for (guint i = 0; spec->events[0] == NULL && i < all->n_counters; i++)
-    if (hl_events_parse (events, sources, all->counters[i].count->name, NULL, NULL))
-      all->counters[i].event = events->pdata[events->len - 1];
-  for (guint option = 0; spec->events[option] != NULL; option++)
+  for (guint text = 0; text < n_texts; text++)
     {
-      if (!hl_events_parse (events, sources, spec->events[option], NULL, NULL))
-        return;
-      for (; n_known < MIN (events->len, all->n_counters); n_known++)
+      guint i = events->len;
+
+      hl_events_parse (events, sources,
+                       by_default ? all->counters[text].count->name : spec->events[text], NULL, NULL);
+      for (; i < events->len; i++)
         {
-          all->counters[n_known].event = events->pdata[n_known];
-          all->counters[n_known].filter = spec->filters[option];
+          const HlEvent *event = events->pdata[i];
+
+          /* A pattern that only the helper could match has counters under other names. */
+          while (!event->unresolved && counter < end
+                 && !g_str_equal (counter->count->name, event->name))
+            counter++;
+          if (event->unresolved || counter == end)
+            continue;
+          counter->event = event;
+          counter->filter = by_default ? "" : spec->filters[text];
+          counter++;
         }
     }
 }

@@ -234,7 +234,7 @@ test_bpf_like_user_space (void)
       hl_filter_prepare_counter (filter, &attr);
 
       int fd = open_on_self (attr);
-      hl_filter_attach_counter (filter, fd, &error);
+      hl_filter_attach_counter (filter, fd, -1, &error);
       g_assert_no_error (error);
       for (char *page = pages; page < pages + N_PAGES * page_size; page += page_size)
         {

@@ -170,9 +170,11 @@ test_unreadable_tracefs (void)
 {
   g_autoptr (HlEventSources) machine =
       hl_event_sources_new (hl_test_path ("none"), hl_test_path ("none"));
-  g_autoptr (GPtrArray) unknown = machine_parse (machine, "a:b:k", "anything == 1");
+  g_autoptr (GPtrArray) unknown = machine_parse (machine, "a:b:k,a:*,probe:up", "anything == 1");
 
-  g_assert_true (EVENT (unknown, 0)->unresolved);
+  for (guint i = 0; i < 3; i++)
+    g_assert_true (EVENT (unknown, i)->unresolved);
+  machine_assert_refuses (machine, &(Refusal){ "cylces:u", NULL, 0, "cycles" });
   machine_assert_refuses (machine, &(Refusal){ "a:b", "x == ", 5 });
 
   hl_event_sources_supply_tracepoints (machine, HL_TEST_ARGV ("a:b"));

@@ -46,6 +46,7 @@ test_rates (void)
     {
       hl_capture_spec_add_event (spec, cases[i].event, cases[i].filter);
       g_array_append_val (counts, cases[i].count);
+      g_array_index (counts, HlCount, i).name = cases[i].event;
     }
 
   g_autoptr (GArray) rows = hl_count_rows_new (spec, machine, counts, 2);

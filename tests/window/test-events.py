@@ -130,4 +130,12 @@ def test_counting_runs_until_stopped():
         app.find(r"[\d.]+ CPUs in use")
 
 
+def test_counts_beside_a_profile():
+    with Hotline("--", driver.WORKLOAD) as app:
+        app.find("churn")
+        app.action("win.counters")
+        app.find("Counting for .*", "label")
+        app.find(r"(0\.[1-9]\d|0\.0[1-9]|1\.0\d) CPUs in use")
+
+
 driver.main()

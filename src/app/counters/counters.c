@@ -270,3 +270,15 @@ hl_counters_window_present (GtkWindow *parent, const HlCaptureSpec *spec)
   gtk_window_present (GTK_WINDOW (self));
   run_in_thread (self, start_in_thread, on_started);
 }
+
+void
+hl_counters_window_present_beside (GtkWindow *parent, HlCapture *capture)
+{
+  g_autoptr (HlCaptureSpec) spec = hl_capture_dup_unlocked_spec (capture);
+
+  spec->unlock = hl_capture_get_spec (capture)->unlock;
+  spec->duration_s = 0;
+  g_clear_pointer (&spec->command, g_strfreev);
+  g_clear_pointer (&spec->application_id, g_free);
+  hl_counters_window_present (parent, spec);
+}

@@ -73,7 +73,7 @@ attach_filter (const HlPlan *plan, const HlEvent *event, int fd, int cpu, GError
   g_autoptr (GError) failure = NULL;
 
   if (event->filter == NULL
-      || (plan->flags & HL_OPEN_COUNTING ? hl_filter_attach_counter (event->filter, fd, &failure)
+      || (plan->flags & HL_OPEN_COUNTING ? hl_filter_attach_counter (event->filter, fd, cpu, &failure)
                                          : hl_filter_attach (event->filter, fd, cpu, &failure)))
     return TRUE;
 
