@@ -76,7 +76,7 @@ static const HlFilterTerm terms[] = {
   { "time", FIELD (TIME, time), .source = HL_SOURCE_TIME },
   { "addr", FIELD (ADDR, addr), .source = HL_SOURCE_ADDR },
   { "period", FIELD (PERIOD, period), .source = HL_SOURCE_PERIOD },
-  { "id", FIELD (ID, id) },
+  { "id", FIELD (IDENTIFIER, id) }, /* ID would change how every other record ends */
   { "phys_addr", FIELD (PHYS_ADDR, phys_addr) },
   { "weight", FIELD (WEIGHT, weight) },
   { "txn", FIELD (TRANSACTION, transaction) },

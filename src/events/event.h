@@ -48,8 +48,8 @@ typedef struct
   gboolean own_rate;      /* a period= or freq= term, which wins over -F and -c */
   gboolean system_wide;   /* an uncore PMU: it cannot follow a task */
 
-  /* A tracepoint or pattern that could not be looked up for want of permission. Its config is unknown and its
-   * filter's fields unchecked: the helper must parse the text again and open it. */
+  /* A tracepoint or pattern that could not be looked up for want of permission. Its config is
+   * unknown and its filter's fields unchecked: the helper must parse the text again and open it. */
   gboolean unresolved;
 
   HlEventStack stack;

@@ -219,8 +219,8 @@ hl_filter_program_load (GArray *comparisons, const HlProgramOptions *options)
 int
 hl_filter_count_map_new (void)
 {
-  int fd = bpf_map_create (BPF_MAP_TYPE_PERCPU_ARRAY, "hotline_count", sizeof (guint32), sizeof (guint64),
-                           1, NULL);
+  int fd = bpf_map_create (BPF_MAP_TYPE_PERCPU_ARRAY, "hotline_count", sizeof (guint32),
+                           sizeof (guint64), 1, NULL);
 
   return MAX (fd, -1);
 }

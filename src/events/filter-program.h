@@ -7,8 +7,8 @@ typedef struct
 {
   /* On a tracepoint the program runs for every user of it, so it must never reject. */
   gboolean on_tracepoint;
-  /* Adds what passes to slot 0 of this per-CPU array and takes no samples; else -1. A program that counts
-   * tests all comparisons, and any other only those that are in_kernel. */
+  /* Adds what passes to slot 0 of this per-CPU array and takes no samples; else -1. A program that
+   * counts tests all comparisons, and any other only those that are in_kernel. */
   int count_map_fd;
   /* On a tracepoint, takes a sample of what passes through this CPU's event in the map; else -1. */
   int output_map_fd;

@@ -22,7 +22,7 @@ struct HlFilter
   gboolean on_tracepoint;
   char *trace_text; /* for the kernel to parse, or NULL */
   GArray *comparisons;
-  GHashTable *counted_cpus; /* may hold -1, for all */
+  GHashTable *counted_cpus;                                   /* may hold -1, for all */
   struct perf_event_attr tracepoint;                          /* as it was before it was prepared */
   int program_fd, count_map_fd, output_map_fd, tracepoint_fd; /* made when first needed */
 };
@@ -250,7 +250,7 @@ gboolean
 hl_filter_check_recorded (const HlFilter *filter, guint64 sample_type, GError **error)
 {
   /* Without a period of its own a sample has its event's; the identifier is the id. */
-  sample_type |= PERF_SAMPLE_PERIOD | (sample_type & PERF_SAMPLE_IDENTIFIER ? PERF_SAMPLE_ID : 0);
+  sample_type |= PERF_SAMPLE_PERIOD | (sample_type & PERF_SAMPLE_ID ? PERF_SAMPLE_IDENTIFIER : 0);
   for (guint i = 0; i < filter->comparisons->len; i++)
     if (!(get_comparison (filter, i)->term->sample_type & sample_type))
       return report_term (filter, get_comparison (filter, i),

@@ -244,8 +244,9 @@ resolve_tracepoints (const Lookup *lookup)
 
   /* Only the helper can tell, but "cylces:u" is not worth a password. */
   if (names == NULL)
-    return spells_modifiers && is_slip_of_generic (first_part) ? report_unknown (lookup, first_part)
-                                                               : add_tracepoint (lookup, lookup->name);
+    return spells_modifiers && is_slip_of_generic (first_part)
+               ? report_unknown (lookup, first_part)
+               : add_tracepoint (lookup, lookup->name);
 
   for (; *names != NULL && lookup->events->len <= HL_MAX_EVENTS; names++)
     if (fnmatch (lookup->name, *names, 0) == 0 && !add_tracepoint (lookup, *names))

@@ -45,7 +45,8 @@ identify (Counters *all, const HlCaptureSpec *spec, HlEventSources *sources, GPt
       guint i = events->len;
 
       hl_events_parse (events, sources,
-                       by_default ? all->counters[text].count->name : spec->events[text], NULL, NULL);
+                       by_default ? all->counters[text].count->name : spec->events[text], NULL,
+                       NULL);
       for (; i < events->len; i++)
         {
           const HlEvent *event = events->pdata[i];

@@ -88,8 +88,8 @@ test_counts_of_one_user (void)
     return;
 
   JsonArray *events =
-      STAT ("-u", uid, "-e", GETPPID, "-e", "faults", "--filter", FIRST_16_PAGES, "-e", "cpu-clock",
-            "--", "sh", "-c", "\"$0\" 70; \"$0\" 20 $1 50", WORKLOAD, uid);
+      STAT ("-u", uid, "-e", GETPPID, "-e", "faults", "--filter", FIRST_16_PAGES, "-e",
+            "cpu-clock,cycles", "--", "sh", "-c", "\"$0\" 70; \"$0\" 20 $1 50", WORKLOAD, uid);
 
   g_assert_cmpint (COUNT (events, 0), ==, 50 * 20);
   g_assert_cmpint (COUNT (events, 1), ==, 50 * 16);
@@ -127,6 +127,23 @@ test_filters_while_recording (void)
   g_assert_cmpint (SAMPLES (events, 1), ==, 2 * 16);
   g_assert_cmpint (SAMPLES (events, 2), ==, 16);
   g_assert_cmpint (SAMPLES (events, 0), ==, 5);
+}
+
+/* Each term makes the kernel add something to the samples. */
+static void
+test_terms_leave_stacks_whole (void)
+{
+  if (!hl_test_need_root ())
+    return;
+  RECORD ("-c", "1", "-e", "faults:u", "--filter",
+          FIRST_16_PAGES
+          ", id > 0, pid > 0, time > 0, ip > 0, period == 1, phys_addr >= 0, txn == 0,"
+          "weight == 0, mem_op >= 0, code_pgsz > 0, data_pgsz >= 0, cgroup == / || cpu >= 0",
+          "--", WORKLOAD, "20");
+
+  g_autofree char *stacks =
+      hl_test_output (HL_TEST_CLI, "export", "-i", RECORDING, "--format", "folded");
+  g_assert_true (g_str_has_suffix (stacks, ";main;do_rounds 16\n"));
 }
 
 /* Another watcher of the tracepoint, here the count around the recording, still sees everything. */
@@ -238,6 +255,7 @@ main (int argc, char **argv)
   g_test_add_func ("/stat/one-user", test_counts_of_one_user);
   g_test_add_func ("/stat/text-and-status", test_stat_text_and_status);
   g_test_add_func ("/filter/while-recording", test_filters_while_recording);
+  g_test_add_func ("/filter/terms-leave-stacks-whole", test_terms_leave_stacks_whole);
   g_test_add_func ("/filter/tracepoint-of-one-user", test_tracepoint_of_one_user);
   g_test_add_func ("/filter/saved-recording", test_filter_on_saved_recording);
   g_test_add_func ("/filter/own-recording", test_filter_on_own_recording);

@@ -9,6 +9,7 @@
 
 #define MAX_LABEL_CHARACTERS 32
 
+/* All go by frequency, so that a burst of events loses no samples. */
 static const struct
 {
   const char *title, *text;
@@ -16,8 +17,8 @@ static const struct
 } presets[] = {
   { N_("CPU Time"), "" }, { N_("CPU and Waiting Time"), "--off-cpu" },
                              { N_("Page Faults"), "-e page-faults" },
-                               { N_("Context Switches"), "-e context-switches:k -c 1" },
-                                 { N_("System Calls"), "-e raw_syscalls:sys_enter" },
+                               { N_("Context Switches"), "-e context-switches:k" },
+                                 { N_("System Calls"), "-e raw_syscalls:sys_enter -F 999" },
                                    { N_("Cache Misses"), "-e cache-misses", "cache-misses" },
                                  };
 

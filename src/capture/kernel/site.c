@@ -73,8 +73,9 @@ attach_filter (const HlPlan *plan, const HlEvent *event, int fd, int cpu, GError
   g_autoptr (GError) failure = NULL;
 
   if (event->filter == NULL
-      || (plan->flags & HL_OPEN_COUNTING ? hl_filter_attach_counter (event->filter, fd, cpu, &failure)
-                                         : hl_filter_attach (event->filter, fd, cpu, &failure)))
+      || (plan->flags & HL_OPEN_COUNTING
+              ? hl_filter_attach_counter (event->filter, fd, cpu, &failure)
+              : hl_filter_attach (event->filter, fd, cpu, &failure)))
     return TRUE;
 
   if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED))
