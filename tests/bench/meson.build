@@ -1,2 +1,5 @@
 executable('fixed-work', 'fixed-work.c', dependencies: gio_dep, override_options: workload_options)
 executable('queries', 'queries.c', dependencies: test_support_dep)
+executable('empty-window', 'empty-window.c',
+  dependencies: dependency('libadwaita-1', include_type: 'system'),
+)

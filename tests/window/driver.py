@@ -359,7 +359,7 @@ def desktop():
             DEBUGINFOD_URLS="",
             LC_ALL="C.UTF-8",
         )
-        display = start("Xvfb", "-displayfd", "1", "-screen", "0", "1920x1080x24", "-noreset")
+        display = start("Xvfb", "-displayfd", "1", "-screen", "0", "1920x1080x24", "-noreset", "-fbdir", runtime)
         os.environ["DISPLAY"] = ":" + display.readline().strip()
         bus = start("dbus-daemon", "--session", "--nofork", "--print-address")
         os.environ["DBUS_SESSION_BUS_ADDRESS"] = bus.readline().strip()

@@ -76,6 +76,31 @@ def test_loading_can_be_cancelled():
         app.wait_exit()
 
 
+def test_survives_impatience():
+    path = record("quick.data")
+    with Hotline("--", WORKLOAD) as app:
+        app.find(HOT_ROW)
+        for _ in range(4):
+            app.key("ctrl+r", "ctrl+period", "f", "ctrl+r", "ctrl+p", "ctrl+i", "ctrl+r", "alt+3")
+        app.find("Compared with the previous run.")
+        app.action("win.run-again")
+        app.find("Stop|Run Again", "push button")
+
+    with Hotline(*[path] * 6) as app:
+        wait(lambda: app.key("ctrl+w") or app.process.poll() is not None, "every window to close")
+
+    with Hotline(path) as app:
+        app.find(HOT_ROW)
+        app.key("alt+Home")
+        app.find("Recordings", "list")
+        row = app.find("quick.data", "label")
+        for delay in (0, 0.01, 0.03, 0.1, 0.2) * 2:
+            app.point_at(row, "click", 1, "sleep", delay, "key", "alt+Home")
+            row = app.find("Recordings", "list").find("quick.data", "label")
+        app.key("ctrl+q")
+        app.wait_exit()
+
+
 def test_closing_asks_and_saves():
     with Hotline("--", WORKLOAD) as app:
         app.find(HOT_ROW)
