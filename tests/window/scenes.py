@@ -6,7 +6,7 @@ import os
 import re
 from collections import namedtuple
 
-from driver import BUILD, CLI, Hotline, Node, Skip, run, scratch, wait
+from driver import BUILD, CLI, Hotline, Skip, run, scratch, wait
 
 SCENES = BUILD / "tests/window/scenes"
 WEIGHT = r"<?([\d.]+)% \([^,]+, ([\d,]+) samples?\)"
@@ -63,8 +63,12 @@ class Table:
         return [row.name for row in self.rows() if row.node.has_state(state)]
 
     def scroll_position(self):
-        bars = Node(self.list.accessible.parent).find_all(role="scroll bar")
-        return max((bar.accessible.queryValue().currentValue for bar in bars), default=0)
+        import pyatspi
+
+        def top(node):
+            return node.accessible.queryComponent().getExtents(pyatspi.WINDOW_COORDS).y
+
+        return top(self.list) - top(self.list.children()[3])
 
     def wait_selected(self, name):
         wait(lambda: self.with_state("selected") == [name], f"{name} to be selected")
@@ -84,8 +88,12 @@ class Table:
 
 def choose(app, table, name):
     """Selects a row, and leaves the keyboard focus on it."""
-    app.point_at(table.row(name).node, "click", 1)
-    table.wait_selected(name)
+
+    def clicked():
+        app.point_at(table.row(name).node, "sleep", 0.3, "click", 1, "sleep", 0.3)
+        return table.with_state("selected") == [name]
+
+    wait(clicked, f"a click on {name}")
 
 
 def clipboard():

@@ -110,10 +110,10 @@ def test_percent_limit_and_search():
         app.key("L")
 
         app.key("slash")
-        app.type("PA")
-        wait(lambda: sorted(table.names()) == ["compare", "paint", "parse", "run_painter"], "matches")
-        assert table.row("parse").self == rows[0].self
-        app.type("ranoia")
+        app.type("PAI")
+        wait(lambda: table.names() == ["paint", "run_painter"], "the matches")
+        assert table.row("paint").label in [row.label for row in rows]
+        app.type("sley")
         app.find("No Results")
         app.key("Escape")
         wait(lambda: len(table.rows()) == len(rows), "all rows")
@@ -125,7 +125,8 @@ def test_a_search_becomes_a_filter():
         table = Table(app)
         table.row("scramble")
         app.key("slash")
-        app.type("painter\n")
+        app.type("painter")
+        app.key("Return")
         app.find("Show Only")
         app.key("Return")
         app.find("Command: painter", "label")

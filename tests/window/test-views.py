@@ -94,7 +94,7 @@ def test_one_selection_in_all_views():
         choose(app, tree, "descend")
         app.key("Right")
         wait(lambda: tree.names().count("descend") == 2, "the recursion")
-        app.click("Fold Recursion")
+        app.point_at(app.find("Fold Recursion", "check box"), "click", 1)
         tree.row("descend", lambda row: row.samples == row.total_samples)
 
         app.key("alt+3")
@@ -159,8 +159,10 @@ def test_a_refresh_keeps_the_scroll_position():
         for key in ("process", "thread", "module"):
             app.action(f"view.group-{key}")
         wait(lambda: len(table.rows()) > 8, "more rows than fit")
+        unscrolled = table.scroll_position()
         app.point_at(table.rows()[0].node, "click", 5)
-        scrolled = wait(table.scroll_position, "the list to scroll")
+        wait(lambda: table.scroll_position() > unscrolled, "the list to scroll")
+        scrolled = table.scroll_position()
         scenes.wait_for_refreshes(app, 3)
         assert table.scroll_position() == scrolled
 
