@@ -52,11 +52,17 @@ reaches_limit (const Builder *builder, const HlRow *row)
   return FALSE;
 }
 
+static guint64
+make_row_id (guint64 place, guint64 parent_id)
+{
+  return hl_id_mix (place + parent_id);
+}
+
 /* @row comes with its place's id, and leaves with its own. @parent is NULL at the top. */
 static void
 append_row (Builder *builder, HlRow *row, const HlRow *parent, gboolean open_by_default)
 {
-  row->id = hl_id_mix (row->id + (parent != NULL ? parent->id : 0));
+  row->id = make_row_id (row->id, parent != NULL ? parent->id : 0);
   row->depth = parent != NULL ? parent->depth + 1 : 0;
   row->expanded = row->expandable && hl_id_map_lookup (&builder->collapsed, row->id) == 0
                   && (open_by_default || hl_id_map_lookup (&builder->expanded, row->id) != 0);
@@ -150,6 +156,38 @@ append_calls_of (Builder *builder, HlTree *tree, guint32 place, HlDirection dire
                 builder->spec->kind == HL_TABLE_TREE);
 }
 
+static gboolean
+is_heavier (const HlCost *a, const HlCost *b)
+{
+  return a->self.period != b->self.period ? a->self.period > b->self.period
+                                          : a->total.period > b->total.period;
+}
+
+/* Opens the rows above the heaviest node of @function. */
+static void
+reveal (Builder *builder, const HlTree *tree, const HlFunction *function)
+{
+  const HlCost *costs = tree->costs[HL_SIDE_CURRENT];
+  g_auto (HlColumn) callers = { 0 };
+  guint32 best = 0;
+  guint64 id = 0;
+
+  for (guint32 node = 1; node < tree->n_nodes; node++)
+    if (tree->places[tree->nodes[node].place]->function == function
+        && hl_tree_has_weight (tree, node)
+        && (best == 0 || is_heavier (&costs[node], &costs[best])))
+      best = node;
+
+  for (guint32 node = tree->nodes[best].parent; tree->nodes[node].parent != 0;
+       node = tree->nodes[node].parent)
+    hl_column_append (&callers, guint32) = tree->nodes[node].place;
+  for (guint32 i = callers.length; i-- > 0;)
+    {
+      id = make_row_id (hl_column_at (&callers, guint32, i), id);
+      hl_id_map_intern (&builder->expanded, id, 1);
+    }
+}
+
 static void
 build_calls (Builder *builder)
 {
@@ -166,6 +204,8 @@ build_calls (Builder *builder)
       hl_tree_new (builder->analysis, FUNCTION_KEYS, is_tree && spec->fold_recursion);
   guint32 place = hl_places_intern (hl_analyzer_get_places (builder->analysis->analyzer), &start,
                                     is_tree ? 0 : FUNCTION_KEYS);
+  if (is_tree && spec->function != NULL)
+    reveal (builder, tree, spec->function);
   append_calls_of (builder, tree, place,
                    spec->kind == HL_TABLE_CALLERS ? HL_TO_CALLERS : HL_TO_CALLEES, NULL);
 }
@@ -239,6 +279,16 @@ link_rows (Builder *builder, Level *level)
     }
 }
 
+/* Among several groups, the contents of the first would push the others out of sight. */
+static gboolean
+opens_groups (const Builder *builder, const Level *level, guint32 first)
+{
+  const char *search = builder->spec->search;
+
+  return builder->spec->expand_all || (search != NULL && *search != '\0')
+         || (first != 0 && level->nexts[first - 1] == 0);
+}
+
 static void
 append_level (Builder *builder, const Level *level, guint32 group, const HlRow *parent)
 {
@@ -250,7 +300,8 @@ append_level (Builder *builder, const Level *level, guint32 group, const HlRow *
       guint32 place = (guint32) row.id;
 
       row.expandable |= is_group;
-      append_row (builder, &row, parent, is_group);
+      append_row (builder, &row, parent,
+                  is_group && opens_groups (builder, level, level->firsts[group]));
       if (row.expanded && is_group)
         append_level (builder, level + 1, place, &row);
       else if (row.expanded)

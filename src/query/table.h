@@ -28,7 +28,7 @@ typedef struct
   HlTableKind kind;
   HlKeys keys; /* of the rows; trees, callers and callees always have DSO and SYMBOL */
   HlKeys groups[HL_MAX_GROUP_LEVELS]; /* FLAT: levels above the rows, outermost first; 0 ends */
-  const HlFunction *function;         /* CALLERS and CALLEES */
+  const HlFunction *function;         /* CALLERS and CALLEES; a TREE opens the way to it */
   gboolean fold_recursion;            /* TREE */
 
   HlOrder order; /* weights falling, names rising */
@@ -38,7 +38,7 @@ typedef struct
   guint max_rows;       /* 0 for all */
 
   /* Row ids (guint64) that the user opened or closed; either may be NULL. Other rows are closed,
-   * except groups and a tree's hottest path. */
+   * except a tree's hottest path, and groups that have no siblings or hold a search's matches. */
   GArray *expanded, *collapsed;
   gboolean expand_all; /* opens all rows of a tree */
 } HlTableSpec;

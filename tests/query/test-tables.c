@@ -86,9 +86,12 @@ test_groups (void)
                                   &all);
   HlTableSpec spec = { .keys = HL_KEY_SYMBOL, .groups = { HL_KEY_PID, HL_KEY_DSO } };
 
+  g_assert_cmpstr (describe (analysis, &spec), ==, "7:cc1 5/5\n9:ld 2/2\n");
+  spec.expand_all = TRUE;
   g_assert_cmpstr (describe (analysis, &spec), ==,
                    "7:cc1 5/5\n libc.so 4/4\n  copy 4/4\n app 1/5\n  main 1/5\n"
                    "9:ld 2/2\n app 2/2\n  main 2/2\n");
+  spec.expand_all = FALSE;
   spec.search = "copy";
   g_assert_cmpstr (describe (analysis, &spec), ==, "7:cc1 5/5\n libc.so 4/4\n  copy 4/4\n");
 }

@@ -16,6 +16,8 @@ foreach name : [
   'events',
   'files',
   'live',
+  'switches',
+  'views',
   'waiting',
 ]
   test('window/' + name, files(f'test-@name@.py'),

@@ -67,16 +67,20 @@ def test_groups():
         for key in ("process", "thread", "module"):
             app.action(f"view.group-{key}")
 
-        def nested():
-            names = [re.sub(r" \(\d+\)", " (id)", name) for name in table.names()]
-            painter = names.index("painter (id)") if "painter (id)" in names else 0
-            return (names[:4], names[painter:][:3]) == (
-                ["scenes (id)", "scenes (id)", "scenes", "parse"],
-                ["painter (id)", "scenes", "paint"],
-            )
+        def outline():
+            return [re.sub(r" \(\d+\)", " (id)", name) for name in table.names()]
 
-        wait(nested, "process, thread, module and function")
-        assert table.rows()[0].total == 100 and table.row("paint").samples == paint
+        wait(lambda: outline() == ["scenes (id)", "scenes (id)", "painter (id)"], "the threads")
+        assert table.rows()[0].total == 100
+        choose(app, table, table.names()[2])
+        app.key("Right")
+        table.row("scenes")
+        app.key("Down", "Right")
+        table.row("paint", lambda row: row.samples == paint)
+        assert outline()[2:5] == ["painter (id)", "scenes", "paint"]
+
+        app.key("Left", "Left", "t")
+        app.find(r"Thread: painter \(\d+\)")
         app.action("view.group-cpu")
         wait(lambda: re.fullmatch(r"CPU \d+", table.names()[2]), "CPUs")
 
@@ -109,6 +113,11 @@ def test_one_selection_in_all_views():
 
         app.key("alt+1")
         functions.wait_selected("parse")
+        app.key("Down")
+        functions.wait_selected(functions.names()[1])
+        choose(app, functions, "paint")
+        app.key("alt+2")
+        tree.wait_selected("paint")
 
 
 def test_flame_graph_by_keyboard():
@@ -123,7 +132,6 @@ def test_flame_graph_by_keyboard():
             app.key(*keys.split())
             wait(lambda: re.match(rf"Flame graph, level \d+: {name}, ", flame.name), name)
 
-        app.point_at(flame, "click", 1)
         press("Home", "Everything")
         press("Down", "scenes")
         press("Left", "painter")
@@ -154,11 +162,9 @@ def test_a_refresh_keeps_selection_focus_and_expansion():
 
 
 def test_a_refresh_keeps_the_scroll_position():
-    with live(size=(1024, 480)) as (app, table):
+    with live(size=(1024, 400)) as (app, table):
         app.click("All")
-        for key in ("process", "thread", "module"):
-            app.action(f"view.group-{key}")
-        wait(lambda: len(table.rows()) > 8, "more rows than fit")
+        wait(lambda: len(table.rows()) > 4, "more rows than fit")
         unscrolled = table.scroll_position()
         app.point_at(table.rows()[0].node, "click", 5)
         wait(lambda: table.scroll_position() > unscrolled, "the list to scroll")

@@ -7,7 +7,7 @@
 #include <glib/gi18n.h>
 #include <string.h>
 
-#define MAX_OFFERS_OF_A_KIND 3
+#define MAX_OFFERS_OF_A_KIND 2
 
 static const struct
 {

@@ -8,6 +8,7 @@
 
 #define TEXT_PADDING 4
 #define MIN_LABELLED_WIDTH 26
+#define MIN_TRUNK_WIDTH 0.9
 #define FADED_OPACITY 0.45f
 
 struct _HlFlameCanvas
@@ -118,7 +119,7 @@ announce_cursor (HlFlameCanvas *self)
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
-/* Colour alone says neither that a box matches nor how it has changed. */
+/* So that a change does not rest on colour alone. */
 static char *
 label_box (HlFlameCanvas *self, const HlFlameBox *box)
 {
@@ -129,7 +130,7 @@ label_box (HlFlameCanvas *self, const HlFlameBox *box)
     return g_strdup (name);
 
   g_autofree char *change = hl_wording_dup_amount_change (self->flame->analysis, before, after);
-  return g_strdup_printf ("%s  %s", change, name);
+  return g_strdup_printf ("%s %s  %s", after.period > before.period ? "▲" : "▼", name, change);
 }
 
 static void
@@ -330,9 +331,29 @@ on_pressed (HlFlameCanvas *self, int n_presses, double x, double y, GtkEventCont
     g_signal_emit (self, signals[ZOOM], 0, box);
 }
 
+/* A long trunk of callers that all stacks share would fill the first picture. */
+static void
+scroll_past_trunk (HlFlameCanvas *self)
+{
+  const HlFlameBox *end = self->flame->boxes, *next;
+  double level_height = get_level_height (self);
+  double page_height = gtk_adjustment_get_page_size (self->scroll);
+
+  while ((next = find_widest_child (self->flame, end)) != NULL && next->width >= MIN_TRUNK_WIDTH)
+    end = next;
+  if (page_height > 0 && end->depth * level_height > page_height * 0.6)
+    {
+      gtk_adjustment_set_upper (self->scroll,
+                                MAX (self->flame->n_levels * level_height, page_height));
+      gtk_adjustment_set_value (self->scroll, end->depth * level_height - page_height / 4);
+    }
+}
+
 void
 hl_flame_canvas_set_flame (HlFlameCanvas *self, HlFlame *flame)
 {
+  gboolean is_first = !has_boxes (self);
+
   self->idle = flame == NULL;
   if (flame != NULL)
     {
@@ -340,6 +361,8 @@ hl_flame_canvas_set_flame (HlFlameCanvas *self, HlFlame *flame)
       self->flame = flame;
       gtk_widget_queue_resize (GTK_WIDGET (self));
     }
+  if (is_first && has_boxes (self))
+    scroll_past_trunk (self);
   announce_cursor (self);
 }
 

@@ -206,7 +206,7 @@ hl_flame_view_new (HlDocument *document)
   self->canvas = hl_flame_canvas_new (gtk_scrolled_window_get_vadjustment (scroller));
   gtk_scrolled_window_set_child (scroller, g_object_new (GTK_TYPE_VIEWPORT, "child", self->canvas,
                                                          "scroll-to-focus", FALSE, NULL));
-  self->notice = hl_notice_new (GTK_WIDGET (scroller), GTK_WIDGET (self->canvas));
+  self->notice = hl_notice_new (GTK_WIDGET (scroller));
   gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->notice));
   gtk_box_append (GTK_BOX (self), create_bar (self));
 
@@ -219,10 +219,18 @@ hl_flame_view_new (HlDocument *document)
   return GTK_WIDGET (self);
 }
 
+static gboolean
+hl_flame_view_grab_focus (GtkWidget *widget)
+{
+  return gtk_widget_grab_focus (GTK_WIDGET (HL_FLAME_VIEW (widget)->canvas));
+}
+
 static void
 hl_flame_view_class_init (HlFlameViewClass *class)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
+
+  widget_class->grab_focus = hl_flame_view_grab_focus;
 
   gtk_widget_class_install_action (widget_class, "flame.zoom-in", NULL, zoom_in);
   gtk_widget_class_install_action (widget_class, "flame.reset-zoom", NULL, reset_zoom);

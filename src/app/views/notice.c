@@ -8,7 +8,6 @@ struct _HlNotice
 
   AdwStatusPage *page;
   GtkWidget *remedy, *idle_pill;
-  GtkWidget *heart; /* until there has been content */
 };
 
 G_DEFINE_FINAL_TYPE (HlNotice, hl_notice, ADW_TYPE_BIN)
@@ -52,20 +51,6 @@ find_reason (HlDocument *document, const HlAnalysis *analysis)
                                                                          "view.history::all" };
 }
 
-/* An empty view could not take the focus when it came on screen, so a control near it did. */
-static void
-claim_focus (GtkWidget *heart)
-{
-  GtkWidget *stack = gtk_widget_get_ancestor (heart, ADW_TYPE_VIEW_STACK);
-
-  if (!gtk_widget_get_mapped (heart))
-    return;
-
-  GtkWidget *focus = gtk_root_get_focus (gtk_widget_get_root (heart));
-  if (focus == NULL || gtk_widget_is_ancestor (focus, stack))
-    gtk_widget_grab_focus (heart);
-}
-
 void
 hl_notice_update (HlNotice *self, HlDocument *document, const HlAnalysis *analysis,
                   gboolean has_content)
@@ -75,8 +60,7 @@ hl_notice_update (HlNotice *self, HlDocument *document, const HlAnalysis *analys
                       ? _("Idle: no matching samples in the last interval")
                       : _("Idle: no samples in the last interval"));
   gtk_widget_set_visible (GTK_WIDGET (self->page), !has_content);
-  if (has_content && self->heart != NULL)
-    claim_focus (g_steal_pointer (&self->heart));
+
   if (has_content)
     return;
 
@@ -93,12 +77,11 @@ hl_notice_update (HlNotice *self, HlDocument *document, const HlAnalysis *analys
 }
 
 HlNotice *
-hl_notice_new (GtkWidget *view, GtkWidget *heart)
+hl_notice_new (GtkWidget *view)
 {
   HlNotice *self = g_object_new (HL_TYPE_NOTICE, "vexpand", TRUE, NULL);
   GtkOverlay *overlay = g_object_new (GTK_TYPE_OVERLAY, "child", view, NULL);
 
-  self->heart = heart;
   self->remedy = g_object_new (GTK_TYPE_BUTTON, "halign", GTK_ALIGN_CENTER, "visible", FALSE, NULL);
   gtk_widget_add_css_class (self->remedy, "pill");
   self->page = g_object_new (ADW_TYPE_STATUS_PAGE, "description",

@@ -8,9 +8,8 @@
 #define HL_TYPE_NOTICE (hl_notice_get_type ())
 G_DECLARE_FINAL_TYPE (HlNotice, hl_notice, HL, NOTICE, AdwBin)
 
-/* It starts out saying that the first result is on its way. When that has content, @heart, which
- * is @view or lies within it, takes the focus unless that is elsewhere than in the views. */
-HlNotice *hl_notice_new (GtkWidget *view, GtkWidget *heart);
+/* It starts out saying that the first result is on its way. */
+HlNotice *hl_notice_new (GtkWidget *view);
 
 /* Whether the last interval of a live profile brought no samples that count. */
 gboolean hl_notice_is_idle (const HlAnalysis *analysis);

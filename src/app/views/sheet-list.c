@@ -140,10 +140,19 @@ hl_sheet_list_refill (HlSheetList *self, guint selected)
     if (get_item_row (item) != NULL)
       hl_sheet_row_fill (get_item_row (item), hl_sheet_row_get_position (get_item_row (item)));
 
-  if (focused != NULL && n_rows > 0 && hl_sheet_row_get_position (focused) >= n_rows)
+  /* While there are no rows, the list itself holds the focus for them. */
+  gboolean holds_focus = gtk_widget_is_focus (GTK_WIDGET (self));
+  gtk_widget_set_focusable (GTK_WIDGET (self), n_rows == 0 || holds_focus);
+  if (focused != NULL && n_rows == 0)
+    gtk_widget_grab_focus (GTK_WIDGET (self));
+  else if (focused != NULL && hl_sheet_row_get_position (focused) >= n_rows)
     focus_row (self, n_rows - 1);
+
   hl_positions_set_length (self->positions, n_rows);
   hl_sheet_list_set_selected (self, selected);
+  if (holds_focus && n_rows > 0)
+    gtk_widget_grab_focus (GTK_WIDGET (self));
+  gtk_widget_set_focusable (GTK_WIDGET (self), n_rows == 0);
   update_depths (self);
 }
 
@@ -271,7 +280,7 @@ add_controllers (HlSheetList *self)
 HlSheetList *
 hl_sheet_list_new (HlSheet *sheet, const char *accessible_name)
 {
-  HlSheetList *self = g_object_new (HL_TYPE_SHEET_LIST, NULL);
+  HlSheetList *self = g_object_new (HL_TYPE_SHEET_LIST, "focusable", TRUE, NULL);
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
 
   self->sheet = sheet;
@@ -303,8 +312,16 @@ hl_sheet_list_grab_focus (GtkWidget *widget)
 {
   HlSheetList *self = HL_SHEET_LIST (widget);
   guint selected = hl_sheet_list_get_selected (self);
+  guint n_rows = hl_sheet_get_n_rows (self->sheet);
+  double first, end;
 
-  focus_row (self, selected != GTK_INVALID_LIST_POSITION ? selected : 0);
+  if (n_rows == 0)
+    return GTK_WIDGET_CLASS (hl_sheet_list_parent_class)->grab_focus (widget);
+
+  get_rows_in_view (self, &first, &end);
+  focus_row (self, selected >= first && selected + 1.0 <= end
+                       ? selected
+                       : MIN ((guint) ceil (first), n_rows - 1));
   return has_focus (self);
 }
 

@@ -23,7 +23,8 @@ struct _HlTableView
   HlSheetList *list;
   HlNotice *notice; /* NULL for callers and callees */
 
-  HlOrder usual_order; /* until the user sorts, and outside a comparison */
+  gconstpointer baseline; /* with another one, row ids mean other rows */
+  HlOrder usual_order;    /* until the user sorts, and outside a comparison */
   gboolean sorted_by_user;
 
   /* A function can be in many rows, and a group is none: this is the row that the user meant. */
@@ -81,108 +82,6 @@ find_selection (HlTableView *self)
   return best;
 }
 
-static gpointer
-make_request (GtkWidget *view)
-{
-  HlTableView *self = HL_TABLE_VIEW (view);
-  HlTableSpec *spec = &self->sheet.spec;
-  gboolean compares = hl_document_get_baseline (self->document) != NULL;
-
-  if (!compares && spec->order == HL_ORDER_CHANGE)
-    self->sorted_by_user = spec->reverse = FALSE;
-  if (!self->sorted_by_user)
-    spec->order = compares && spec->kind == HL_TABLE_FLAT ? HL_ORDER_CHANGE : self->usual_order;
-
-  g_free ((char *) spec->search);
-  spec->search = g_strdup (hl_document_get_search (self->document));
-  spec->percent_limit = hl_document_get_percent_limit (self->document);
-  spec->function = hl_document_get_selection (self->document)->function;
-  return hl_sheet_dup (&(HlSheet){ .spec = *spec });
-}
-
-static void
-show_result (GtkWidget *view, gpointer data)
-{
-  HlTableView *self = HL_TABLE_VIEW (view);
-  g_autoptr (HlSheet) result = data;
-  g_autoptr (HlAnalysis) analysis =
-      result->table != NULL ? hl_analysis_ref (result->table->analysis) : NULL;
-
-  /* Rows stay through an idle interval, and with them the scroll position and the focus. */
-  self->sheet.idle = analysis != NULL && hl_notice_is_idle (analysis) && result->table->n_rows == 0
-                     && !(lists_relatives (self) && self->rewind);
-  if (!self->sheet.idle)
-    {
-      g_clear_pointer (&self->sheet.table, hl_table_unref);
-      g_clear_pointer (&self->sheet.sources, g_ptr_array_unref);
-      self->sheet.table = g_steal_pointer (&result->table);
-      self->sheet.sources = g_steal_pointer (&result->sources);
-    }
-
-  hl_sheet_list_refill (self->list, find_selection (self));
-  hl_sheet_header_update (self->header);
-  if (self->notice != NULL)
-    hl_notice_update (self->notice, self->document, analysis,
-                      hl_sheet_get_n_rows (&self->sheet) > 0);
-
-  if (self->rewind)
-    hl_sheet_list_scroll_to (self->list, 0);
-  else if (self->reveal_selection && gtk_widget_get_height (view) > 0)
-    hl_sheet_list_scroll_to (self->list, hl_sheet_list_get_selected (self->list));
-  self->rewind = self->reveal_selection = FALSE;
-}
-
-static void
-on_selection_changed (HlTableView *self)
-{
-  const HlSelection *selection = hl_document_get_selection (self->document);
-
-  if (self->picking)
-    return;
-
-  if (lists_relatives (self))
-    {
-      if (selection->function == self->sheet.spec.function)
-        return;
-      self->has_pick = FALSE;
-      self->rewind = TRUE;
-      hl_pacer_update (self->pacer);
-      return;
-    }
-
-  /* A group that the user picked outlasts the document's own following of the hottest function. */
-  self->has_pick = self->has_pick && !selection->by_user;
-  hl_sheet_list_set_selected (self->list, find_selection (self));
-  if (selection->by_user && gtk_widget_get_mapped (GTK_WIDGET (self)))
-    hl_sheet_list_scroll_to (self->list, hl_sheet_list_get_selected (self->list));
-  else if (selection->by_user)
-    {
-      self->reveal_selection = TRUE;
-      hl_pacer_update (self->pacer);
-    }
-}
-
-static void
-select_place (HlTableView *self, const HlPlace *place)
-{
-  if (place->function != NULL)
-    hl_document_select (self->document, place->function, place->file, place->line);
-}
-
-static void
-on_picked (HlTableView *self, guint position)
-{
-  const HlRow *row = &self->sheet.table->rows[position];
-
-  self->has_pick = TRUE;
-  self->picked_id = row->id;
-  if (lists_relatives (self))
-    return;
-  self->picking = TRUE;
-  select_place (self, row->place);
-  self->picking = FALSE;
-}
-
 static void
 remove_id (GArray *ids, guint64 id)
 {
@@ -214,6 +113,134 @@ pin_ancestors (HlTableView *self, guint position)
         depth = rows[position].depth;
         set_expanded (self, rows[position].id, TRUE);
       }
+}
+
+/* Likewise a group, which opens by itself only until it gets a sibling. */
+static void
+pin_groups (HlTableView *self)
+{
+  const HlTableSpec *spec = &self->sheet.spec;
+
+  if (spec->groups[0] == 0 || *spec->search != '\0')
+    return;
+  for (guint i = 0; i < MIN (hl_sheet_get_n_rows (&self->sheet), HL_MAX_GROUP_LEVELS); i++)
+    if (self->sheet.table->rows[i].expanded)
+      set_expanded (self, self->sheet.table->rows[i].id, TRUE);
+}
+
+static gpointer
+make_request (GtkWidget *view)
+{
+  HlTableView *self = HL_TABLE_VIEW (view);
+  HlTableSpec *spec = &self->sheet.spec;
+  gboolean compares = hl_document_get_baseline (self->document) != NULL;
+
+  if (self->baseline != hl_document_get_baseline (self->document))
+    {
+      self->baseline = hl_document_get_baseline (self->document);
+      self->has_pick = FALSE;
+      g_array_set_size (spec->expanded, 0);
+      g_array_set_size (spec->collapsed, 0);
+    }
+
+  if (!compares && spec->order == HL_ORDER_CHANGE)
+    self->sorted_by_user = spec->reverse = FALSE;
+  if (!self->sorted_by_user)
+    spec->order = compares && spec->kind == HL_TABLE_FLAT ? HL_ORDER_CHANGE : self->usual_order;
+
+  g_free ((char *) spec->search);
+  spec->search = g_strdup (hl_document_get_search (self->document));
+  spec->percent_limit = hl_document_get_percent_limit (self->document);
+  spec->function = lists_relatives (self) || self->reveal_selection
+                       ? hl_document_get_selection (self->document)->function
+                       : NULL;
+  return hl_sheet_dup (&(HlSheet){ .spec = *spec });
+}
+
+static void
+show_result (GtkWidget *view, gpointer data)
+{
+  HlTableView *self = HL_TABLE_VIEW (view);
+  g_autoptr (HlSheet) result = data;
+  g_autoptr (HlAnalysis) analysis =
+      result->table != NULL ? hl_analysis_ref (result->table->analysis) : NULL;
+
+  /* Rows stay through an idle interval, and with them the scroll position and the focus. */
+  self->sheet.idle = analysis != NULL && hl_notice_is_idle (analysis) && result->table->n_rows == 0
+                     && !(lists_relatives (self) && self->rewind);
+  if (!self->sheet.idle)
+    {
+      g_clear_pointer (&self->sheet.table, hl_table_unref);
+      g_clear_pointer (&self->sheet.sources, g_ptr_array_unref);
+      self->sheet.table = g_steal_pointer (&result->table);
+      self->sheet.sources = g_steal_pointer (&result->sources);
+    }
+
+  hl_sheet_list_refill (self->list, find_selection (self));
+  hl_sheet_header_update (self->header);
+  if (self->notice != NULL)
+    hl_notice_update (self->notice, self->document, analysis,
+                      hl_sheet_get_n_rows (&self->sheet) > 0);
+
+  pin_groups (self);
+  if (self->rewind)
+    hl_sheet_list_scroll_to (self->list, 0);
+  else if (self->reveal_selection && get_selected_row (self) != NULL)
+    {
+      pin_ancestors (self, hl_sheet_list_get_selected (self->list));
+      hl_sheet_list_scroll_to (self->list, hl_sheet_list_get_selected (self->list));
+    }
+  self->rewind = self->reveal_selection = FALSE;
+}
+
+static void
+on_selection_changed (HlTableView *self)
+{
+  const HlSelection *selection = hl_document_get_selection (self->document);
+
+  if (self->picking)
+    return;
+
+  if (lists_relatives (self))
+    {
+      if (selection->function == self->sheet.spec.function)
+        return;
+      self->has_pick = FALSE;
+      self->rewind = TRUE;
+      hl_pacer_update (self->pacer);
+      return;
+    }
+
+  /* A group that the user picked outlasts the document's own following of the hottest function. */
+  self->has_pick = self->has_pick && !selection->by_user;
+  hl_sheet_list_set_selected (self->list, find_selection (self));
+  if (!selection->by_user)
+    return;
+  if (self->sheet.spec.kind == HL_TABLE_TREE)
+    g_array_set_size (self->sheet.spec.collapsed, 0);
+  self->reveal_selection = TRUE;
+  hl_pacer_update (self->pacer);
+}
+
+static void
+select_place (HlTableView *self, const HlPlace *place)
+{
+  if (place->function != NULL)
+    hl_document_select (self->document, place->function, place->file, place->line);
+}
+
+static void
+on_picked (HlTableView *self, guint position)
+{
+  const HlRow *row = &self->sheet.table->rows[position];
+
+  self->has_pick = TRUE;
+  self->picked_id = row->id;
+  if (lists_relatives (self))
+    return;
+  self->picking = TRUE;
+  select_place (self, row->place);
+  self->picking = FALSE;
 }
 
 static void
@@ -363,12 +390,18 @@ hl_table_view_new (HlDocument *document, const char *accessible_name, const HlTa
   g_signal_connect_swapped (self->list, "activated", G_CALLBACK (on_activated), self);
   g_signal_connect_swapped (self->list, "menu", G_CALLBACK (on_menu), self);
   if (!lists_relatives (self))
-    self->notice = hl_notice_new (GTK_WIDGET (self->list), GTK_WIDGET (self->list));
+    self->notice = hl_notice_new (GTK_WIDGET (self->list));
 
   gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->header));
   gtk_box_append (GTK_BOX (self),
                   self->notice != NULL ? GTK_WIDGET (self->notice) : GTK_WIDGET (self->list));
   return GTK_WIDGET (self);
+}
+
+static gboolean
+hl_table_view_grab_focus (GtkWidget *widget)
+{
+  return gtk_widget_grab_focus (GTK_WIDGET (HL_TABLE_VIEW (widget)->list));
 }
 
 static void
@@ -384,6 +417,7 @@ hl_table_view_class_init (HlTableViewClass *class)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
 
   G_OBJECT_CLASS (class)->finalize = hl_table_view_finalize;
+  widget_class->grab_focus = hl_table_view_grab_focus;
   gtk_widget_class_install_action (widget_class, "table.sort", "u", sort);
   gtk_widget_class_install_action (widget_class, "table.copy-name", NULL, copy_name);
   gtk_widget_class_install_action (widget_class, "table.copy-row", NULL, copy_row);

@@ -57,6 +57,10 @@ show_result (GtkWidget *view, gpointer result)
   HlActivity *activity = result;
   const HlQuery *query = &activity->analysis->query;
 
+  /* A scrollbar has a least height, which a few lanes do not reach. */
+  gtk_scrolled_window_set_policy (self->scroller, GTK_POLICY_NEVER,
+                                  activity->n_lanes > FEW_LANES ? GTK_POLICY_AUTOMATIC
+                                                                : GTK_POLICY_NEVER);
   gtk_widget_set_sensitive (self->lanes_button,
                             activity->n_lanes + activity->n_hidden_lanes > FEW_LANES);
   gtk_widget_set_sensitive (self->zoom_in_button, query->to_ns != 0

@@ -12,6 +12,14 @@
 
 #define FUNCTION_KEYS (HL_KEY_DSO | HL_KEY_SYMBOL)
 
+static const HlTableSpec functions_spec = { HL_TABLE_FLAT, FUNCTION_KEYS };
+static const HlTableSpec callers_spec = { HL_TABLE_CALLERS, FUNCTION_KEYS,
+                                          .order = HL_ORDER_TOTAL };
+static const HlTableSpec callees_spec = { HL_TABLE_CALLEES, FUNCTION_KEYS,
+                                          .order = HL_ORDER_TOTAL };
+static const HlTableSpec tree_spec = { HL_TABLE_TREE, FUNCTION_KEYS, .order = HL_ORDER_TOTAL };
+static const HlTableSpec lines_spec = { HL_TABLE_FLAT, HL_KEY_SRCLINE, .max_rows = MAX_LINES };
+
 /* In the order in which they nest. */
 static const struct
 {
@@ -64,28 +72,39 @@ place_handle (GtkPaned *paned)
     }
 }
 
-static GtkWidget *
-add_table (GtkBuilder *builder, const char *slot, HlDocument *document, const char *name,
-           HlTableSpec spec)
+/* A page that comes on screen is there to be used, unless the user is typing. */
+static void
+take_focus (GtkWidget *view)
 {
-  GtkWidget *table = hl_table_view_new (document, name, &spec);
+  if (gtk_widget_get_mapped (view)
+      && !GTK_IS_EDITABLE (gtk_root_get_focus (gtk_widget_get_root (view))))
+    gtk_widget_grab_focus (view);
+}
 
-  adw_bin_set_child (ADW_BIN (gtk_builder_get_object (builder, slot)), table);
-  return table;
+static GtkWidget *
+put (GtkBuilder *builder, const char *slot, GtkWidget *view)
+{
+  adw_bin_set_child (ADW_BIN (gtk_builder_get_object (builder, slot)), view);
+  return view;
+}
+
+static GtkWidget *
+put_main_view (GtkBuilder *builder, const char *slot, GtkWidget *view)
+{
+  g_signal_connect_object (gtk_builder_get_object (builder, "stack"), "notify::visible-child",
+                           G_CALLBACK (take_focus), view, G_CONNECT_SWAPPED);
+  g_signal_connect_after (view, "map", G_CALLBACK (take_focus), NULL);
+  return put (builder, slot, view);
 }
 
 static void
 fill_functions_page (GtkBuilder *builder, HlDocument *document)
 {
-  GtkWidget *table = add_table (builder, "functions", document,
-                                _("Functions"), (HlTableSpec){ HL_TABLE_FLAT, FUNCTION_KEYS });
+  GtkWidget *table = put_main_view (builder, "functions",
+                                    hl_table_view_new (document, _("Functions"), &functions_spec));
 
-  add_table (builder, "callers", document,
-             _("Callers"),
-                (HlTableSpec){ HL_TABLE_CALLERS, FUNCTION_KEYS, .order = HL_ORDER_TOTAL });
-  add_table (builder, "callees", document,
-             _("Callees"),
-                (HlTableSpec){ HL_TABLE_CALLEES, FUNCTION_KEYS, .order = HL_ORDER_TOTAL });
+  put (builder, "callers", hl_table_view_new (document, _("Callers"), &callers_spec));
+  put (builder, "callees", hl_table_view_new (document, _("Callees"), &callees_spec));
 
   for (guint i = 0; i < G_N_ELEMENTS (groupings); i++)
     hl_view_actions_watch (document, groupings[i].action, G_CALLBACK (apply_groups), table);
@@ -106,15 +125,12 @@ hl_views_new (HlDocument *document)
 {
   g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource ("/org/hotline/Hotline/views.ui");
   GObject *stack = g_object_ref (gtk_builder_get_object (builder, "stack"));
-  GtkWidget *tree = add_table (
-      builder, "tree", document,
-      _("Tree"), (HlTableSpec){ HL_TABLE_TREE, FUNCTION_KEYS, .order = HL_ORDER_TOTAL });
+  GtkWidget *tree =
+      put_main_view (builder, "tree", hl_table_view_new (document, _("Tree"), &tree_spec));
 
   fill_functions_page (builder, document);
-  add_table (builder, "lines", document,
-             _("Lines"), (HlTableSpec){ HL_TABLE_FLAT, HL_KEY_SRCLINE, .max_rows = MAX_LINES });
-  adw_bin_set_child (ADW_BIN (gtk_builder_get_object (builder, "flame")),
-                     hl_flame_view_new (document));
+  put_main_view (builder, "flame", hl_flame_view_new (document));
+  put_main_view (builder, "lines", hl_table_view_new (document, _("Lines"), &lines_spec));
   hl_stall_list_add_to (ADW_VIEW_STACK (stack), document);
   hl_view_actions_watch (document, "fold-recursion", G_CALLBACK (apply_folding), tree);
   hl_view_actions_watch (document, "page", G_CALLBACK (show_page), stack);
