@@ -17,6 +17,19 @@
       <default>true</default>
       <summary>Whether the timeline is shown</summary>
     </key>
+    <key name="annotation-mode" type="s">
+      <choices>
+        <choice value="source"/>
+        <choice value="both"/>
+        <choice value="assembly"/>
+      </choices>
+      <default>'source'</default>
+      <summary>Whether the annotation shows source, assembly or both</summary>
+    </key>
+    <key name="annotation-line-numbers" type="b">
+      <default>true</default>
+      <summary>Whether the annotation shows line numbers</summary>
+    </key>
     <key name="command" type="s">
       <default>''</default>
       <summary>The last command that was run</summary>

@@ -1,5 +1,9 @@
-test_programs += {
-  'annotation/source': {'sources': files('test-source.c')},
-  'annotation/costs': {'sources': files('test-costs.c', 'project.c'), 'depends': [hotline_cli]},
-  'annotation/truth': {'sources': files('test-truth.c', 'project.c'), 'depends': [hotline_cli]},
-}
+test_programs += {'annotation/source': {'sources': files('test-source.c')}}
+foreach name : ['costs', 'debuginfod', 'truth']
+  test_programs += {
+    f'annotation/@name@': {
+      'sources': files(f'test-@name@.c', 'project.c'),
+      'depends': [hotline_cli],
+    },
+  }
+endforeach

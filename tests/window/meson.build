@@ -12,6 +12,7 @@ window_programs = [
 
 # Each test-NAME.py drives the window through driver.py.
 foreach name : [
+  'annotation',
   'desktop',
   'events',
   'files',

@@ -5,6 +5,7 @@
 
 #define MIN_TINTED_HEAT 0.03
 #define REMARK_GAP 24
+#define CURSOR_HEIGHT 0.35 /* of the view; still in sight once the assembly takes half */
 
 struct _HlCodeView
 {
@@ -13,8 +14,10 @@ struct _HlCodeView
   HlPage *page;
   HlSpot linked;
   guint32 row;
+  int height;
   gboolean is_updating;
   gboolean has_new_text;
+  gboolean is_revealing; /* the cursor was put in sight, and no option has changed since */
 };
 
 G_DEFINE_FINAL_TYPE (HlCodeView, hl_code_view, GTK_SOURCE_TYPE_VIEW)
@@ -117,12 +120,21 @@ measure_cursor_height (HlCodeView *self)
              : -1;
 }
 
+static gboolean
+is_cursor_in_sight (HlCodeView *self)
+{
+  double height = measure_cursor_height (self);
+
+  return height >= 0 && height <= 1;
+}
+
 void
 hl_code_view_set_page (HlCodeView *self, HlPage *page)
 {
   HlPage *before = self->page;
 
   self->page = page;
+  self->is_revealing = FALSE;
   self->linked.index = HL_NO_INDEX;
   if (!before || !hl_page_has_same_subject (before, page))
     load_text (self);
@@ -154,13 +166,25 @@ hl_code_view_get_row (HlCodeView *self)
 void
 hl_code_view_go_to (HlCodeView *self, guint32 row)
 {
-  double height;
-
   if (row != self->row)
     place_cursor (self, row);
-  height = self->has_new_text ? -1 : measure_cursor_height (self);
-  if (height < 0 || height > 1)
-    scroll_cursor_to (self, 0.4);
+  if (self->has_new_text || !is_cursor_in_sight (self))
+    scroll_cursor_to (self, CURSOR_HEIGHT);
+  self->is_revealing = TRUE;
+}
+
+/* The window may settle its size after the cursor has been put in sight. */
+static void
+hl_code_view_size_allocate (GtkWidget *widget, int width, int height, int baseline)
+{
+  HlCodeView *self = HL_CODE_VIEW (widget);
+  gboolean was_in_sight = self->is_revealing && is_cursor_in_sight (self);
+  gboolean has_shrunk = height < self->height;
+
+  self->height = height;
+  GTK_WIDGET_CLASS (hl_code_view_parent_class)->size_allocate (widget, width, height, baseline);
+  if (has_shrunk && was_in_sight && !is_cursor_in_sight (self))
+    scroll_cursor_to (self, CURSOR_HEIGHT);
 }
 
 void
@@ -312,6 +336,7 @@ static void
 hl_code_view_class_init (HlCodeViewClass *class)
 {
   G_OBJECT_CLASS (class)->finalize = hl_code_view_finalize;
+  GTK_WIDGET_CLASS (class)->size_allocate = hl_code_view_size_allocate;
   GTK_TEXT_VIEW_CLASS (class)->snapshot_layer = hl_code_view_snapshot_layer;
   moved_signal = g_signal_new ("moved", HL_TYPE_CODE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                G_TYPE_NONE, 0);

@@ -20,16 +20,28 @@ struct _HlDetails
 
 G_DEFINE_FINAL_TYPE (HlDetails, hl_details, GTK_TYPE_BOX)
 
+static char *
+describe_call (const HlAnnotation *annotation, const HlCallee *call, const char *share)
+{
+  if (call->inlined)
+    return g_strdup_printf (_("Inlines %s"), share);
+  /* By a system call, a fault or an interrupt. */
+  if (hl_binary_get_kind (call->function->binary) == HL_BINARY_KERNEL
+      && hl_binary_get_kind (annotation->binary) != HL_BINARY_KERNEL)
+    return g_strdup_printf (_("Enters the kernel at %s"), share);
+  return g_strdup_printf (_("Calls %s"), share);
+}
+
 static void
-show_calls (HlDetails *self, const HlAnnotation *annotation, HlSpot spot, HlScale scale)
+show_calls (HlDetails *self, const HlAnnotation *annotation, HlSpot spot, HlScale scale, gboolean is_cramped)
 {
   guint n_calls;
   const HlCallee *calls = hl_annotation_get_calls (annotation, spot, &n_calls);
 
   g_clear_object (&self->calls);
   self->calls = g_menu_new ();
-  gtk_widget_set_visible (self->call_button, n_calls > 0);
-  gtk_widget_set_visible (GTK_WIDGET (self->calls_button), n_calls > 1);
+  gtk_widget_set_visible (self->call_button, n_calls > 0 && !is_cramped);
+  gtk_widget_set_visible (GTK_WIDGET (self->calls_button), n_calls > (is_cramped ? 0 : 1));
   for (guint i = 0; i < MIN (n_calls, MAX_LISTED_CALLS); i++)
     {
       g_autofree char *name = hl_callee_dup_name (&calls[i], HL_NAME_SHORT);
@@ -41,7 +53,7 @@ show_calls (HlDetails *self, const HlAnnotation *annotation, HlSpot spot, HlScal
         {
           g_autofree char *share = hl_label_dup_share (name, percent);
           g_autofree char *label =
-              g_strdup_printf (calls[i].inlined ? _("Inlines %s") : _("Calls %s"), share);
+              describe_call (annotation, &calls[i], share);
 
           gtk_label_set_text (self->call_label, label);
           gtk_accessible_update_property (GTK_ACCESSIBLE (self->call_button),
@@ -74,7 +86,7 @@ hl_details_show (HlDetails *self, HlAnnotation *annotation, HlSpot spot, guint32
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->remark), skid);
   gtk_widget_set_visible (self->skid_button,
                           skid || (annotation->spec.charge_skid && annotation->can_skid));
-  show_calls (self, annotation, spot, scale);
+  show_calls (self, annotation, spot, scale, skid != NULL);
   return g_strjoin (". ", summary, skid ? skid : remark, NULL);
 }
 

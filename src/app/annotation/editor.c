@@ -1,5 +1,7 @@
 #include "app/annotation/editor.h"
 
+#include "app/dialogs.h"
+
 #include <gio/gdesktopappinfo.h>
 #include <glib/gi18n.h>
 
@@ -73,8 +75,8 @@ launch (GAppInfo *editor, const char *path, GAppLaunchContext *context, GError *
   return editor && g_app_info_launch (editor, &(GList){ file }, context, error);
 }
 
-gboolean
-hl_editor_open (const char *path, guint32 line, GAppLaunchContext *context, GError **error)
+static gboolean
+open_at_line (const char *path, guint32 line, GAppLaunchContext *context, GError **error)
 {
   g_autoptr (GAppInfo) editor = g_app_info_get_default_for_type ("text/x-csrc", FALSE);
   g_autoptr (GAppInfo) at_line = NULL;
@@ -84,7 +86,7 @@ hl_editor_open (const char *path, guint32 line, GAppLaunchContext *context, GErr
 
   if (!editor)
     editor = g_app_info_get_default_for_type ("text/plain", FALSE);
-  if (!editor || !g_file_test (path, G_FILE_TEST_IS_REGULAR))
+  if (!editor || !g_path_is_absolute (path) || !g_file_test (path, G_FILE_TEST_IS_REGULAR))
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                            editor ? _("The source file is not on this computer")
@@ -103,4 +105,15 @@ hl_editor_open (const char *path, guint32 line, GAppLaunchContext *context, GErr
   at_line = add_option (editor, words,
                         convention->line_follows_path ? convention->option : numbered, error);
   return launch (at_line, convention->line_follows_path ? numbered : path, context, error);
+}
+
+void
+hl_editor_open (GtkWidget *widget, const char *path, guint32 line)
+{
+  g_autoptr (GdkAppLaunchContext) context =
+      gdk_display_get_app_launch_context (gtk_widget_get_display (widget));
+  g_autoptr (GError) error = NULL;
+
+  if (!open_at_line (path, line, G_APP_LAUNCH_CONTEXT (context), &error))
+    hl_dialogs_show_error (GTK_WINDOW (gtk_widget_get_root (widget)), _("Could Not Open the Editor"), error);
 }

@@ -1,9 +1,8 @@
 /* Opening a source line in the user's editor. */
 #pragma once
 
-#include <gio/gio.h>
+#include <gtk/gtk.h>
 
 /* The editor is the desktop's choice for C source, whatever the file: a path from a recording must
- * not get to pick the program that opens it. */
-gboolean hl_editor_open (const char *path, guint32 line, GAppLaunchContext *context,
-                         GError **error);
+ * not get to pick the program that opens it. A failure is shown over @widget's window. */
+void hl_editor_open (GtkWidget *widget, const char *path, guint32 line);

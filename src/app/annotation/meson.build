@@ -11,11 +11,13 @@ app_sources += files(
   'labels.c',
   'page.c',
   'pane.c',
+  'source-notice.c',
   'spread.c',
 )
 app_ui += [
   'annotation-details.ui',
   'annotation-finder.ui',
+  'annotation-notice.ui',
   'annotation.css',
   'annotation.ui',
   'languages/hotline-assembly.lang',

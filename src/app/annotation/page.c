@@ -11,13 +11,19 @@ add_row (GArray *rows, guint32 index, guint32 number)
 }
 
 static void
-add_instruction_rows (const HlAnnotation *annotation, GArray *rows)
+add_instruction_rows (const HlPage *page, GArray *rows)
 {
-  for (guint32 i = 0; i < annotation->listing->n_instructions; i++)
-    {
-      guint32 line = annotation->instruction_lines[i];
+  const HlListing *listing = page->annotation->listing;
+  const char *file = page->file == HL_NO_INDEX ? NULL : page->annotation->files[page->file].name;
 
-      add_row (rows, i, line == HL_NO_INDEX ? 0 : annotation->lines[line].number);
+  for (guint32 i = 0; i < listing->n_instructions; i++)
+    {
+      HlChain chain = listing->instructions[i].chain;
+      guint32 number = 0;
+
+      for (guint level = 0; level < chain.n_own_levels && number == 0; level++)
+        number = chain.levels[level].file == file ? chain.levels[level].line : 0;
+      add_row (rows, i, number);
     }
 }
 
@@ -47,23 +53,28 @@ get_period (const HlPage *page, guint32 row)
   return hl_series_get_cost (page->annotation->series, hl_page_get_spot (page, row)).total.period;
 }
 
+const HlSourceText *
+hl_page_find_text (const HlAnnotatedFile *file, HlPageOptions options)
+{
+  return file->status == HL_SOURCE_OK || options.trusts_changed ? file->source->text : NULL;
+}
+
 HlPage *
-hl_page_new (HlAnnotation *annotation, guint32 file, HlPageOptions options)
+hl_page_new (HlAnnotation *annotation, HlSpotKind kind, guint32 file, HlPageOptions options)
 {
   HlPage *page = g_new0 (HlPage, 1);
   GArray *rows = g_array_new (FALSE, FALSE, sizeof (HlPageRow));
 
   page->annotation = hl_annotation_ref (annotation);
   page->options = options;
-  page->kind = file == HL_NO_INDEX ? HL_SPOT_INSTRUCTION : HL_SPOT_LINE;
+  page->kind = kind;
   page->file = file;
-  page->n_figures = hl_figures_list (annotation, file, page->figures);
+  page->n_figures = hl_figures_list (annotation, kind == HL_SPOT_LINE ? file : HL_NO_INDEX, page->figures);
   if (page->kind == HL_SPOT_INSTRUCTION)
-    add_instruction_rows (annotation, rows);
+    add_instruction_rows (page, rows);
   else
     {
-      if (annotation->files[file].status == HL_SOURCE_OK || options.trusts_changed)
-        page->text = annotation->files[file].source->text;
+      page->text = hl_page_find_text (&annotation->files[file], options);
       add_line_rows (page, rows);
     }
 

@@ -6,10 +6,9 @@
 #include "app/annotation/finder.h"
 #include "app/annotation/keys.h"
 #include "app/annotation/spread.h"
-#include "app/dialogs.h"
-#include "app/window.h"
+#include "app/annotation/source-notice.h"
+#include "app/settings.h"
 #include "query/annotation/wording.h"
-#include "source/mappings.h"
 
 #include <glib/gi18n.h>
 
@@ -24,8 +23,8 @@ struct _HlAnnotationPane
   GtkWidget parent_instance;
 
   GtkBox *content;
-  GtkLabel *title, *notice;
-  GtkWidget *notice_bar, *locate_button, *trust_button;
+  GtkLabel *title;
+  HlSourceNotice *notice;
   GtkStack *stack;
   AdwStatusPage *status;
   HlSpread *spread;
@@ -47,6 +46,7 @@ struct _HlAnnotationPane
 G_DEFINE_FINAL_TYPE (HlAnnotationPane, hl_annotation_pane, GTK_TYPE_WIDGET)
 
 static GParamSpec *location_property;
+static const char *const remembered_options[] = { "mode", "line-numbers", NULL };
 
 static GSimpleAction *
 get_action (HlAnnotationPane *self, const char *name)
@@ -99,26 +99,6 @@ dup_location (HlAnnotationPane *self, gboolean full)
                  : g_strdup ("");
 }
 
-static void
-show_notice (HlAnnotationPane *self)
-{
-  const HlAnnotatedFile *file = get_file (self);
-  HlSourceStatus status = file ? file->status : HL_SOURCE_OK;
-  g_autofree char *text = NULL;
-
-  if (self->has_code)
-    text = hl_annotation_dup_notice (self->annotation, hl_spread_get_file (self->spread));
-  if (self->has_code && !text && get_mode (self) & HL_SHOW_ASSEMBLY)
-    text = g_strdup (self->annotation->listing->problem);
-
-  gtk_label_set_text (self->notice, text ? text : "");
-  gtk_widget_set_visible (self->notice_bar, text != NULL);
-  gtk_widget_set_visible (self->locate_button, status != HL_SOURCE_OK);
-  gtk_widget_set_visible (self->trust_button, status == HL_SOURCE_CHANGED);
-  if (status == HL_SOURCE_MISSING && self->annotation->binary)
-    hl_downloads_want_source (self->downloads, self->annotation->binary, file->name);
-}
-
 /* Everything that depends on where the cursor is. */
 static void
 show_cursor (HlAnnotationPane *self)
@@ -126,13 +106,17 @@ show_cursor (HlAnnotationPane *self)
   static const char *const code_actions[] = { "hottest",   "hotter",        "colder",
                                               "enter",     "enter-call",    "find",
                                               "find-next", "find-previous", "copy-location" };
+  const HlAnnotatedFile *file = get_file (self);
 
   for (guint i = 0; i < G_N_ELEMENTS (code_actions); i++)
     g_simple_action_set_enabled (get_action (self, code_actions[i]), self->has_code);
-  g_simple_action_set_enabled (get_action (self, "edit"), get_file (self) != NULL);
-  g_simple_action_set_enabled (get_action (self, "locate"), get_file (self) != NULL);
+  g_simple_action_set_enabled (get_action (self, "edit"), file != NULL);
+  g_simple_action_set_enabled (get_action (self, "locate"), file != NULL);
   g_simple_action_set_enabled (get_action (self, "back"), self->history->len > 0);
-  show_notice (self);
+  hl_source_notice_show (self->notice, self->has_code ? self->annotation : NULL,
+ hl_spread_get_file (self->spread), (get_mode (self) & HL_SHOW_ASSEMBLY) != 0);
+  if (file && file->status == HL_SOURCE_MISSING && self->annotation->binary)
+    hl_downloads_want_source (self->downloads, self->annotation->binary, file->name);
 
   if (self->has_code)
     {
@@ -417,55 +401,37 @@ on_edit (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   HlAnnotationPane *self = data;
   HlBookmark at = hl_spread_get_bookmark (self->spread);
-  g_autoptr (GdkAppLaunchContext) context =
-      gdk_display_get_app_launch_context (gtk_widget_get_display (data));
-  g_autoptr (GError) error = NULL;
 
-  if (at.file
-      && !hl_editor_open (hl_annotation_get_current_path (self->annotation, at.file), at.line,
-                          G_APP_LAUNCH_CONTEXT (context), &error))
-    hl_dialogs_show_error (GTK_WINDOW (gtk_widget_get_root (data)), _("Could Not Open the Editor"),
-                                                                       error);
+  if (at.file)
+    hl_editor_open (data, hl_annotation_get_current_path (self->annotation, at.file), at.line);
 }
 
 static void
-on_located (GtkWindow *window, const char *path, gconstpointer file)
+on_locate (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  HlDocument *document = hl_window_get_document (HL_WINDOW (window));
-  g_autoptr (GError) error = NULL;
-
-  if (!hl_source_mappings_learn (file, path, &error))
-    hl_dialogs_show_error (window, _("Could Not Use That File"), error);
-  else if (document)
-    hl_document_set_query (document, hl_document_get_query (document));
-}
-
-static void
-on_locate (GSimpleAction *action, GVariant *parameter, gpointer self)
-{
-  const char *file = get_file (self)->name;
-  g_autofree char *name = g_filename_display_basename (file);
-  g_autofree char *title = g_strdup_printf (_("Locate %s"), name);
-  GtkRoot *window = gtk_widget_get_root (self);
+  HlAnnotationPane *self = data;
 
   hold_still (self);
-  hl_dialogs_choose_file (GTK_WINDOW (window), title, GTK_FILE_CHOOSER_ACTION_OPEN, NULL,
-                          on_located, file);
+  hl_source_notice_locate (self->notice, get_file (self)->name);
 }
 
 static void
 on_option_changed (GSimpleAction *action, GVariant *state, gpointer data)
 {
   HlAnnotationPane *self = data;
+  const char *name = g_action_get_name (G_ACTION (action));
+  g_autofree char *key = g_strconcat ("annotation-", name, NULL);
 
   g_simple_action_set_state (action, state);
+  if (g_strv_contains (remembered_options, name))
+    g_settings_set_value (hl_settings_get (), key, state);
   if (!self->annotation)
     return;
 
   hold_still (self);
   show_code (self);
   show_cursor (self);
-  if (action == get_action (self, "charge-skid") || action == get_action (self, "all-events"))
+  if (g_str_equal (name, "charge-skid") || g_str_equal (name, "all-events"))
     compute (self);
 }
 
@@ -564,6 +530,7 @@ hl_annotation_pane_class_init (HlAnnotationPaneClass *class)
 
   g_type_ensure (HL_TYPE_DETAILS);
   g_type_ensure (HL_TYPE_FINDER);
+  g_type_ensure (HL_TYPE_SOURCE_NOTICE);
   g_type_ensure (HL_TYPE_SPREAD);
   gtk_widget_class_set_layout_manager_type (widget_class, GTK_TYPE_BIN_LAYOUT);
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
@@ -571,9 +538,6 @@ hl_annotation_pane_class_init (HlAnnotationPaneClass *class)
   gtk_widget_class_bind_template_child (widget_class, HlAnnotationPane, content);
   gtk_widget_class_bind_template_child (widget_class, HlAnnotationPane, title);
   gtk_widget_class_bind_template_child (widget_class, HlAnnotationPane, notice);
-  gtk_widget_class_bind_template_child (widget_class, HlAnnotationPane, notice_bar);
-  gtk_widget_class_bind_template_child (widget_class, HlAnnotationPane, locate_button);
-  gtk_widget_class_bind_template_child (widget_class, HlAnnotationPane, trust_button);
   gtk_widget_class_bind_template_child (widget_class, HlAnnotationPane, stack);
   gtk_widget_class_bind_template_child (widget_class, HlAnnotationPane, status);
   gtk_widget_class_bind_template_child (widget_class, HlAnnotationPane, spread);
@@ -591,6 +555,13 @@ hl_annotation_pane_init (HlAnnotationPane *self)
   self->actions = g_simple_action_group_new ();
   g_action_map_add_action_entries (G_ACTION_MAP (self->actions), action_entries,
                                    G_N_ELEMENTS (action_entries), self);
+  for (const char *const *name = remembered_options; *name; name++)
+    {
+      g_autofree char *key = g_strconcat ("annotation-", *name, NULL);
+      g_autoptr (GVariant) state = g_settings_get_value (hl_settings_get (), key);
+
+      g_simple_action_set_state (get_action (self, *name), state);
+    }
   gtk_widget_insert_action_group (GTK_WIDGET (self), "annotation", G_ACTION_GROUP (self->actions));
   gtk_widget_init_template (GTK_WIDGET (self));
   hl_annotation_add_keys (GTK_WIDGET (self), GTK_WIDGET (self->spread));

@@ -98,8 +98,17 @@ show_source_page (HlSpread *self)
       g_strdup_printf (ngettext ("%s (%u file)", "%s (of %u files)", annotation->n_files), name,
                        annotation->n_files);
 
-  hl_code_sheet_set_page (self->source, hl_page_new (self->annotation, self->file, self->options));
+  hl_code_sheet_set_page (self->source, hl_page_new (self->annotation, HL_SPOT_LINE, self->file, self->options));
   gtk_label_set_text (self->file_label, annotation->n_files > 1 ? label : name);
+}
+
+static gboolean
+has_any_text (HlSpread *self)
+{
+  for (guint32 file = 0; file < self->annotation->n_files; file++)
+    if (hl_page_find_text (&self->annotation->files[file], self->options))
+      return TRUE;
+  return FALSE;
 }
 
 static void
@@ -118,7 +127,8 @@ update_sheets (HlSpread *self)
       has_text = hl_code_view_get_page (hl_code_sheet_get_view (self->source))->text != NULL;
     }
   gtk_widget_set_visible (GTK_WIDGET (self->source),
-                          has_lines && (self->mode & HL_SHOW_SOURCE || !has_code));
+                          has_lines && (!has_code || self->mode == (HL_SHOW_SOURCE | HL_SHOW_ASSEMBLY)
+ || (self->mode == HL_SHOW_SOURCE && has_any_text (self))));
   gtk_widget_set_visible (GTK_WIDGET (self->assembly),
                           has_code && (self->mode & HL_SHOW_ASSEMBLY || !has_text));
 
@@ -126,7 +136,7 @@ update_sheets (HlSpread *self)
   if (is_shown (self->assembly))
     {
       hl_code_sheet_set_page (self->assembly,
-                              hl_page_new (self->annotation, HL_NO_INDEX, self->options));
+                              hl_page_new (self->annotation, HL_SPOT_INSTRUCTION, self->file, self->options));
       gtk_label_set_text (self->module_label, hl_binary_get_name (annotation->binary));
     }
   if (had_focus && !is_shown (was_active))
@@ -230,12 +240,12 @@ static void
 move_source_along (HlSpread *self, guint32 instruction)
 {
   const HlAnnotation *annotation = self->annotation;
-  HlChain chain = annotation->listing->instructions[instruction].chain;
+  const HlPage *page = hl_code_view_get_page (hl_code_sheet_get_view (self->assembly));
   guint32 line = HL_NO_INDEX;
 
-  for (guint i = 0; i < chain.n_own_levels && line == HL_NO_INDEX; i++)
-    if (self->file != HL_NO_INDEX && chain.levels[i].file == annotation->files[self->file].name)
-      line = hl_annotation_find_line (annotation, chain.levels[i].file, chain.levels[i].line);
+  if (is_shown (self->assembly) && self->file != HL_NO_INDEX)
+    line = hl_annotation_find_line (annotation, annotation->files[self->file].name,
+                                    page->rows[instruction].number);
   if (line == HL_NO_INDEX)
     line = annotation->instruction_lines[instruction];
   if (line != HL_NO_INDEX)

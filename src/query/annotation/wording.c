@@ -201,12 +201,11 @@ hl_annotation_dup_notice (const HlAnnotation *annotation, guint32 file)
 {
   const HlAnnotatedFile *at = file == HL_NO_INDEX ? NULL : &annotation->files[file];
   g_autofree char *name = at ? dup_base_name (at->name) : NULL;
-  g_autofree char *path = at ? hl_text_dup_printable (at->source->path, -1) : NULL;
 
   if (!at)
     return annotation->binary ? explain_lack_of_lines (annotation->binary) : NULL;
   if (at->status == HL_SOURCE_MISSING)
-    return g_strdup_printf (_("The source file %s was not found."), path);
+    return g_strdup_printf (_("The source file %s was not found."), name);
   if (at->status == HL_SOURCE_CHANGED)
     return g_strdup_printf (_("%s has changed since the profiled program was built, so the costs "
                               "may not fit its lines. Rebuild and record again."),
