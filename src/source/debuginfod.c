@@ -5,6 +5,7 @@
 #include <elfutils/debuginfod.h>
 #include <errno.h>
 #include <glib/gi18n.h>
+#include <glib/gstdio.h>
 #include <gmodule.h>
 #include <unistd.h>
 
@@ -85,11 +86,28 @@ download (HlBinary *binary, const char *source_file, GCancellable *cancellable, 
   return result >= 0 ? path : NULL;
 }
 
+/* Some versions of the library take a cancelled download for a miss, and leave the empty file that
+ * stops all of its users from asking again for ten minutes. */
+static void
+forget_miss (HlBinary *binary)
+{
+  const char *chosen = g_getenv (DEBUGINFOD_CACHE_PATH_ENV_VAR);
+  g_autofree char *usual = g_build_filename (g_get_user_cache_dir (), "debuginfod_client", NULL);
+  g_autofree char *path = g_build_filename (chosen ? chosen : usual,
+                                            hl_binary_get_build_id (binary), "debuginfo", NULL);
+  GStatBuf status;
+
+  if (g_stat (path, &status) == 0 && S_ISREG (status.st_mode) && status.st_size == 0)
+    g_unlink (path);
+}
+
 gboolean
 hl_debuginfod_fetch_debug_info (HlBinary *binary, GCancellable *cancellable, GError **error)
 {
   g_autofree char *path = download (binary, NULL, cancellable, error);
 
+  if (!path && g_cancellable_is_cancelled (cancellable))
+    forget_miss (binary);
   return path && hl_binary_set_debug_file (binary, path, error);
 }
 

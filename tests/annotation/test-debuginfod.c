@@ -19,8 +19,8 @@ typedef struct
 static void
 answer (Server *server, GIOStream *connection)
 {
-  g_autoptr (GDataInputStream) input
-      = g_data_input_stream_new (g_io_stream_get_input_stream (connection));
+  g_autoptr (GDataInputStream) input =
+      g_data_input_stream_new (g_io_stream_get_input_stream (connection));
   g_autofree char *request = g_data_input_stream_read_line (input, NULL, NULL, NULL);
   const char *file = strstr (request, "/debuginfo ") ? "served.debug"
                      : strstr (request, "sample.c ") ? "served.c"

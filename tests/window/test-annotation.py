@@ -9,7 +9,7 @@ import threading
 import time
 
 import driver
-from driver import CLI, SOURCE, Hotline, run, scratch, wait
+from driver import CLI, SOURCE, WORKLOAD, Hotline, run, scratch, wait
 
 FOLDER = "mön $(touch x) 'projet'"
 
@@ -54,8 +54,9 @@ def text_at_cursor(view):
 def position(app):
     """The source's caret, and the values of its scrollbars."""
     view = code(app).accessible
-    bars = [child.queryValue().currentValue for child in view.parent if child.getRoleName() == "scroll bar"]
-    return view.queryText().caretOffset, bars
+    bars = driver.Node(view.parent).find_all(role="scroll bar")
+    values = [bar.children()[0].accessible.queryValue().currentValue for bar in bars]
+    return view.queryText().caretOffset, values
 
 
 def steady_position(app):
@@ -72,7 +73,7 @@ def percent(app, column):
 
 
 def select_in_table(app, function):
-    app.point_at(app.find(function), "click", 1)
+    app.point_at(app.find(f"{function}, sample, .*", "list item"), "click", 1)
     wait(lambda: app.find("Annotation").has(function, "label"), f"{function} in the pane")
 
 
@@ -176,9 +177,8 @@ def test_skid_is_marked_and_can_be_charged():
 
 
 def test_a_refresh_does_not_move_the_cursor():
-    build()
-    with Hotline("--", path("sample"), *["caller"] * 1000) as app:
-        wait_at(app, "the hot line")
+    with Hotline("--", WORKLOAD) as app:
+        app.find(".*the hot line.*", "text")
         app.key("a", "ctrl+End")
         app.find(r"Line \d+: No samples")
         before = steady_position(app)
@@ -187,8 +187,6 @@ def test_a_refresh_does_not_move_the_cursor():
             count = app.n_samples()
             wait(lambda: app.n_samples() != count, "a refresh")
         assert position(app) == before
-        app.action("win.stop")
-        run("kill", *run("pgrep", "-f", "^" + re.escape(str(path("sample")))).split())
 
 
 def test_changed_source_is_not_shown():

@@ -33,7 +33,8 @@ describe_call (const HlAnnotation *annotation, const HlCallee *call, const char 
 }
 
 static void
-show_calls (HlDetails *self, const HlAnnotation *annotation, HlSpot spot, HlScale scale, gboolean is_cramped)
+show_calls (HlDetails *self, const HlAnnotation *annotation, HlSpot spot, HlScale scale,
+            gboolean is_cramped)
 {
   guint n_calls;
   const HlCallee *calls = hl_annotation_get_calls (annotation, spot, &n_calls);
@@ -52,8 +53,7 @@ show_calls (HlDetails *self, const HlAnnotation *annotation, HlSpot spot, HlScal
       if (i == 0)
         {
           g_autofree char *share = hl_label_dup_share (name, percent);
-          g_autofree char *label =
-              describe_call (annotation, &calls[i], share);
+          g_autofree char *label = describe_call (annotation, &calls[i], share);
 
           gtk_label_set_text (self->call_label, label);
           gtk_accessible_update_property (GTK_ACCESSIBLE (self->call_button),

@@ -115,5 +115,6 @@ hl_editor_open (GtkWidget *widget, const char *path, guint32 line)
   g_autoptr (GError) error = NULL;
 
   if (!open_at_line (path, line, G_APP_LAUNCH_CONTEXT (context), &error))
-    hl_dialogs_show_error (GTK_WINDOW (gtk_widget_get_root (widget)), _("Could Not Open the Editor"), error);
+    hl_dialogs_show_error (GTK_WINDOW (gtk_widget_get_root (widget)),
+                           _("Could Not Open the Editor"), error);
 }

@@ -69,7 +69,8 @@ hl_page_new (HlAnnotation *annotation, HlSpotKind kind, guint32 file, HlPageOpti
   page->options = options;
   page->kind = kind;
   page->file = file;
-  page->n_figures = hl_figures_list (annotation, kind == HL_SPOT_LINE ? file : HL_NO_INDEX, page->figures);
+  page->n_figures =
+      hl_figures_list (annotation, kind == HL_SPOT_LINE ? file : HL_NO_INDEX, page->figures);
   if (page->kind == HL_SPOT_INSTRUCTION)
     add_instruction_rows (page, rows);
   else

@@ -21,7 +21,7 @@ typedef struct
   HlAnnotation *annotation;
   HlPageOptions options;
   HlSpotKind kind;
-  guint32 file;             
+  guint32 file;
   const HlSourceText *text; /* NULL where the rows are only the lines that have code */
   guint32 n_rows;
   HlPageRow *rows;
@@ -34,7 +34,8 @@ typedef struct
 const HlSourceText *hl_page_find_text (const HlAnnotatedFile *file, HlPageOptions options);
 
 /* Instructions are numbered by their line in @file, which for them may be HL_NO_INDEX. */
-HlPage *hl_page_new (HlAnnotation *annotation, HlSpotKind kind, guint32 file, HlPageOptions options);
+HlPage *hl_page_new (HlAnnotation *annotation, HlSpotKind kind, guint32 file,
+                     HlPageOptions options);
 void hl_page_free (HlPage *page);
 
 /* Whether two pages show the same file or code, and whether even their text is the same. */

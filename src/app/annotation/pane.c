@@ -5,8 +5,8 @@
 #include "app/annotation/editor.h"
 #include "app/annotation/finder.h"
 #include "app/annotation/keys.h"
-#include "app/annotation/spread.h"
 #include "app/annotation/source-notice.h"
+#include "app/annotation/spread.h"
 #include "app/settings.h"
 #include "query/annotation/wording.h"
 
@@ -114,7 +114,8 @@ show_cursor (HlAnnotationPane *self)
   g_simple_action_set_enabled (get_action (self, "locate"), file != NULL);
   g_simple_action_set_enabled (get_action (self, "back"), self->history->len > 0);
   hl_source_notice_show (self->notice, self->has_code ? self->annotation : NULL,
- hl_spread_get_file (self->spread), (get_mode (self) & HL_SHOW_ASSEMBLY) != 0);
+                         hl_spread_get_file (self->spread),
+                         (get_mode (self) & HL_SHOW_ASSEMBLY) != 0);
   if (file && file->status == HL_SOURCE_MISSING && self->annotation->binary)
     hl_downloads_want_source (self->downloads, self->annotation->binary, file->name);
 
@@ -210,20 +211,32 @@ annotate (HlAnalysis *analysis, gpointer data)
 }
 
 static void
+select_function (HlAnnotationPane *self, const HlFunction *function, HlBookmark bookmark)
+{
+  self->is_selecting = TRUE;
+  hl_document_select (self->document, function, bookmark.file, bookmark.line);
+  self->is_selecting = FALSE;
+}
+
+static void
 on_annotated (GObject *owner, gpointer result)
 {
   HlAnnotationPane *self = HL_ANNOTATION_PANE (owner);
+  const HlSelection *selection = hl_document_get_selection (self->document);
   g_autoptr (HlAnnotation) before = self->annotation;
 
   self->annotation = result;
+  if (selection->by_user && selection->function != self->annotation->spec.function)
+    select_function (self, self->annotation->spec.function, (HlBookmark){ 0 });
   /* Debug info has arrived, and with it the first line to go to. */
   self->must_travel |= before && before->n_lines == 0 && self->annotation->n_lines > 0;
   show_code (self);
   if (self->has_code
       && (self->must_travel ? !hl_spread_go_to_bookmark (self->spread, self->destination)
-                            : !hl_document_get_selection (self->document)->by_user))
+                            : !selection->by_user))
     go_to_hot_spot (self, 0);
   self->must_travel = FALSE;
+  self->destination = (HlBookmark){ 0 };
   show_cursor (self);
 }
 
@@ -239,14 +252,6 @@ compute (HlAnnotationPane *self)
     return;
   request.previous = self->annotation ? hl_annotation_ref (self->annotation) : NULL;
   hl_document_submit (self->document, self, &job, g_memdup2 (&request, sizeof request));
-}
-
-static void
-select_function (HlAnnotationPane *self, const HlFunction *function, HlBookmark bookmark)
-{
-  self->is_selecting = TRUE;
-  hl_document_select (self->document, function, bookmark.file, bookmark.line);
-  self->is_selecting = FALSE;
 }
 
 static void

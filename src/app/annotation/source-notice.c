@@ -24,8 +24,8 @@ hl_source_notice_show (HlSourceNotice *self, const HlAnnotation *annotation, gui
   gboolean has_file = annotation && file != HL_NO_INDEX;
   HlSourceStatus status = has_file ? annotation->files[file].status : HL_SOURCE_OK;
   g_autofree char *text = annotation ? hl_annotation_dup_notice (annotation, file) : NULL;
-  g_autofree char *path
-      = has_file ? g_filename_display_name (annotation->files[file].source->path) : NULL;
+  g_autofree char *path =
+      has_file ? g_filename_display_name (annotation->files[file].source->path) : NULL;
 
   if (annotation && !text && wants_assembly)
     text = g_strdup (annotation->listing->problem);

@@ -98,7 +98,8 @@ show_source_page (HlSpread *self)
       g_strdup_printf (ngettext ("%s (%u file)", "%s (of %u files)", annotation->n_files), name,
                        annotation->n_files);
 
-  hl_code_sheet_set_page (self->source, hl_page_new (self->annotation, HL_SPOT_LINE, self->file, self->options));
+  hl_code_sheet_set_page (self->source,
+                          hl_page_new (self->annotation, HL_SPOT_LINE, self->file, self->options));
   gtk_label_set_text (self->file_label, annotation->n_files > 1 ? label : name);
 }
 
@@ -127,16 +128,17 @@ update_sheets (HlSpread *self)
       has_text = hl_code_view_get_page (hl_code_sheet_get_view (self->source))->text != NULL;
     }
   gtk_widget_set_visible (GTK_WIDGET (self->source),
-                          has_lines && (!has_code || self->mode == (HL_SHOW_SOURCE | HL_SHOW_ASSEMBLY)
- || (self->mode == HL_SHOW_SOURCE && has_any_text (self))));
+                          has_lines
+                              && (!has_code || self->mode == (HL_SHOW_SOURCE | HL_SHOW_ASSEMBLY)
+                                  || (self->mode == HL_SHOW_SOURCE && has_any_text (self))));
   gtk_widget_set_visible (GTK_WIDGET (self->assembly),
                           has_code && (self->mode & HL_SHOW_ASSEMBLY || !has_text));
 
   /* Long listings are slow to lay out, so a hidden one waits. */
   if (is_shown (self->assembly))
     {
-      hl_code_sheet_set_page (self->assembly,
-                              hl_page_new (self->annotation, HL_SPOT_INSTRUCTION, self->file, self->options));
+      hl_code_sheet_set_page (self->assembly, hl_page_new (self->annotation, HL_SPOT_INSTRUCTION,
+                                                           self->file, self->options));
       gtk_label_set_text (self->module_label, hl_binary_get_name (annotation->binary));
     }
   if (had_focus && !is_shown (was_active))

@@ -62,18 +62,37 @@ aim_inlined_calls (HlAnnotation *self, const HlSites *sites, const HlLineIndex *
     }
 }
 
+/* Nameless code becomes another function when debug info names it. */
+static const HlFunction *
+find_successor (HlAnalysis *analysis, const HlFunction *function)
+{
+  const HlSnapshot *snapshot = analysis->sides[HL_SIDE_CURRENT].snapshot;
+
+  for (guint32 id = 1; id < snapshot->frames.length && !function->symbol.name; id++)
+    {
+      const HlFrame *frame = hl_snapshot_frame (snapshot, id);
+
+      if (frame->binary == function->binary && frame->address >= function->symbol.start
+          && frame->address < function->symbol.end)
+        return hl_analysis_get_function (analysis, HL_SIDE_CURRENT, id);
+    }
+  return function;
+}
+
 HlAnnotation *
 hl_annotation_new (HlAnalysis *analysis, const HlAnnotationSpec *spec, const HlAnnotation *previous)
 {
+  const HlFunction *function = find_successor (analysis, spec->function);
   HlAnnotation *self = g_atomic_rc_box_new0 (HlAnnotation);
-  g_autoptr (HlSites) current = hl_sites_new (analysis, HL_SIDE_CURRENT, spec->function);
+  g_autoptr (HlSites) current = hl_sites_new (analysis, HL_SIDE_CURRENT, function);
   g_autoptr (HlSites) baseline = analysis->sides[HL_SIDE_BASELINE].snapshot
-                                     ? hl_sites_new (analysis, HL_SIDE_BASELINE, spec->function)
+                                     ? hl_sites_new (analysis, HL_SIDE_BASELINE, function)
                                      : NULL;
   g_autoptr (HlLineIndex) lines = NULL;
 
   self->analysis = hl_analysis_ref (analysis);
   self->spec = *spec;
+  self->spec.function = function;
   self->binary = current->binary;
   self->symbols = g_array_ref (current->symbols);
   self->generation =

@@ -78,7 +78,7 @@ typedef struct
 typedef struct
 {
   HlAnalysis *analysis;
-  HlAnnotationSpec spec;
+  HlAnnotationSpec spec; /* with the function as it is now known, if it has been named since */
   HlBinary *binary;
   HlListing *listing;
   guint32 *instruction_lines; /* the innermost line of each, or HL_NO_INDEX */

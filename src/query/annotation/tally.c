@@ -9,6 +9,7 @@
 
 #define MIN_SKID_SHARE 0.2
 #define MIN_SKID_SAMPLES 5
+#define MIN_KERNEL_SHARE 0.2
 
 typedef struct
 {
@@ -341,6 +342,17 @@ compare_calls (gconstpointer a, gconstpointer b)
   return (x->total.period < y->total.period) - (x->total.period > y->total.period);
 }
 
+/* Interrupts enter the kernel from every hot line, and say nothing about it. */
+static gboolean
+is_interruption (const Tally *t, const HlCallee *call)
+{
+  return call->function && hl_binary_get_kind (call->function->binary) == HL_BINARY_KERNEL
+         && hl_binary_get_kind (t->sites->binary) != HL_BINARY_KERNEL
+         && call->total.period
+                < MIN_KERNEL_SHARE
+                      * hl_series_get_cost (t->annotation->series, call->from).total.period;
+}
+
 static void
 publish_calls (const Tally *t)
 {
@@ -351,7 +363,7 @@ publish_calls (const Tally *t)
       HlCallee call = g_array_index (t->calls, HlCallee, i);
 
       call.total = get_cell (t, t->first_call + i)->cost.total;
-      if (call.total.samples > 0)
+      if (call.total.samples > 0 && !is_interruption (t, &call))
         g_array_append_val (calls, call);
     }
   g_array_sort (calls, compare_calls);
