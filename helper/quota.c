@@ -75,7 +75,9 @@ hl_quota_limit (HlQuota *quota, guint32 uid, HlOpenRequest *request, GError **er
   guint n_captures = 0;
 
   request->max_events = HL_QUOTA_EVENTS;
-  request->max_descriptors = HL_QUOTA_DESCRIPTORS;
+  /* No user may use up the helper's own, wherever that limit is lower than its unit sets it. */
+  request->max_descriptors =
+      MIN (HL_QUOTA_DESCRIPTORS, hl_system_get_descriptor_limit ().rlim_max / 2);
   request->max_ring_bytes = HL_QUOTA_RING_BYTES;
 
   forget_settled (quota);

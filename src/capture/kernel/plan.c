@@ -280,14 +280,8 @@ leave_out_kernel (HlPlan *plan, struct perf_event_attr *attr)
 static gboolean
 check_event (const HlPlan *plan, const HlCaptureSpec *spec, const HlEvent *event, GError **error)
 {
-  const char *pmu = event->parts[0].pmu;
-
   if (event->unresolved)
     return hl_perf_fail (error, EACCES, event->name);
-  /* Their configs are addresses of names in the opener's memory. */
-  if (g_strcmp0 (pmu, "kprobe") == 0 || g_strcmp0 (pmu, "uprobe") == 0)
-    return hl_capture_fail (error, HL_CAPTURE_ERROR_UNSUPPORTED, event->name,
-                            _("Define the probe as a tracepoint, and choose that."));
   if (event->system_wide && hl_target_is_tasks (spec->target))
     return hl_capture_fail (error, HL_CAPTURE_ERROR_INVALID, event->name,
                             _("This event can be measured only for the whole system."));
