@@ -82,8 +82,9 @@ foreach name, folder : {
   links += custom_target(output: name, command: ['ln', '-sfn', folder, '@OUTPUT@'])
 endforeach
 
+app_library = static_library('app', app_sources, app_resources, dependencies: app_deps)
 hotline = executable('hotline', 'main.c', compiled_schema, links,
   dependencies: app_deps,
-  link_whole: static_library('app', app_sources, app_resources, dependencies: app_deps),
+  link_whole: app_library,
   install: true,
 )

@@ -1,4 +1,5 @@
-/* Times each switch on a profile of a million samples in 100,000 functions. */
+/* Times each switch on a profile of a million samples in 100,000 functions. Given a path, it
+ * writes that profile there instead, for main-loop. */
 #include "query/table.h"
 #include "support/made-up.h"
 
@@ -32,11 +33,11 @@ append_callers (GString *text, int function)
   append_function (text, function);
 }
 
-static HlSnapshot *
-make_snapshot (void)
+static char *
+make_up_profile (void)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
-  g_autoptr (GString) text = g_string_new (NULL);
+  GString *text = g_string_new (NULL);
 
   for (int i = 0; i < N_STACKS; i++)
     {
@@ -45,7 +46,7 @@ make_snapshot (void)
       append_function (text, i % N_FUNCTIONS);
       g_string_append_printf (text, " %d\n", g_rand_int_range (random, 1, 2 * SAMPLES_PER_STACK));
     }
-  return hl_test_snapshot_new (text->str);
+  return g_string_free (text, FALSE);
 }
 
 static void
@@ -75,10 +76,18 @@ measure_filter (const Bench *bench, const char *name, HlViewFilterKind kind, con
 }
 
 int
-main (void)
+main (int argc, char **argv)
 {
+  g_autofree char *profile = make_up_profile ();
+
+  if (argc > 1)
+    {
+      hl_test_write_recording (profile, argv[1]);
+      return 0;
+    }
+
   g_autoptr (HlAnalyzer) analyzer = hl_analyzer_new ();
-  g_autoptr (HlSnapshot) snapshot = make_snapshot ();
+  g_autoptr (HlSnapshot) snapshot = hl_test_snapshot_new (profile);
   const Bench bench = { analyzer, snapshot };
   const HlKeys keys = HL_KEY_DSO | HL_KEY_SYMBOL;
   const HlTableSpec flat = { .keys = keys };

@@ -209,21 +209,50 @@ take_stream (gpointer data, GCancellable *cancellable, GError **error)
                                : NULL;
 }
 
-HlSnapshot *
-hl_test_snapshot_new_within (const char *text, gsize budget_bytes)
+static void
+clear_maker (Maker *maker)
 {
-  g_autoptr (GHashTable) numbers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr (GPtrArray) frames = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GArray) maps = g_array_new (FALSE, FALSE, sizeof (HlRecord));
+  g_clear_pointer (&maker->stream, g_byte_array_unref);
+  g_hash_table_unref (maker->numbers);
+  g_ptr_array_unref (maker->frames);
+  g_array_unref (maker->maps);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Maker, clear_maker)
+
+static Maker
+encode (const char *text)
+{
   g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
-  Maker maker = { g_byte_array_new (), numbers, frames, maps };
+  Maker maker = {
+    g_byte_array_new (),
+    g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+    g_ptr_array_new_with_free_func (g_free),
+    g_array_new (FALSE, FALSE, sizeof (HlRecord)),
+  };
 
   hl_encode_pipe_header (maker.stream);
   hl_encode_events (maker.stream, &(HlEncodedEvent){ "cpu-clock", attr, &(guint64){ 1 }, 1 }, 1);
   for (guint i = 0; lines[i] != NULL; i++)
     if (lines[i][0] != '\0')
       add_line (&maker, lines[i]);
+  return maker;
+}
 
+void
+hl_test_write_recording (const char *text, const char *path)
+{
+  g_auto (Maker) maker = encode (text);
+  g_autoptr (GError) error = NULL;
+
+  g_file_set_contents (path, (char *) maker.stream->data, maker.stream->len, &error);
+  g_assert_no_error (error);
+}
+
+HlSnapshot *
+hl_test_snapshot_new_within (const char *text, gsize budget_bytes)
+{
+  g_auto (Maker) maker = encode (text);
   g_autoptr (HlBinaries) binaries = hl_binaries_new (NULL);
   g_autoptr (HlProfile) profile = hl_profile_new (binaries);
   g_autoptr (HlReader) reader = hl_reader_new_for_chunks (take_stream, &maker);

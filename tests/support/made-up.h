@@ -14,3 +14,6 @@
 
 HlSnapshot *hl_test_snapshot_new (const char *text);
 HlSnapshot *hl_test_snapshot_new_within (const char *text, gsize budget_bytes);
+
+/* The same samples as a file, in which functions have addresses but no names. */
+void hl_test_write_recording (const char *text, const char *path);
