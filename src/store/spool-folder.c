@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <glib/gi18n.h>
+#include <stdio.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -132,10 +133,13 @@ gboolean
 hl_spool_folder_replace (HlSpoolFolder *folder, const char *name, GBytes *contents, GError **error)
 {
   g_autofree char *path = hl_spool_folder_dup_path (folder, name);
+  g_autofree char *new_path = g_strconcat (path, ".new", NULL);
 
-  return g_file_set_contents_full (path, g_bytes_get_data (contents, NULL),
-                                   g_bytes_get_size (contents), G_FILE_SET_CONTENTS_CONSISTENT,
-                                   0600, error);
+  /* GLib's own way to replace a file waits for the disk, which would hold up the capture. */
+  return g_file_set_contents_full (new_path, g_bytes_get_data (contents, NULL),
+                                   g_bytes_get_size (contents), G_FILE_SET_CONTENTS_NONE, 0600,
+                                   error)
+         && (rename (new_path, path) == 0 || hl_set_error_from_errno (error));
 }
 
 gboolean

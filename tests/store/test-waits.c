@@ -196,14 +196,19 @@ test_sleeps_and_locks (void)
   JsonObject *truth = hl_test_parse_json (output);
   HlWaitEvents events = load (hl_test_path ("perf.data"))->waits;
   JsonArray *lines = report_rows (BLOCKED, "--sort", "srcline");
+  JsonArray *preempted_lines = report_rows (events.preempted, "--sort", "srcline");
   JsonArray *blocked = report_rows (BLOCKED, "--sort", "symbol");
   JsonArray *preempted = report_rows (events.preempted, "--sort", "symbol");
   JsonArray *wall_clock = report_rows (events.wall_clock, "--sort", "symbol");
   double compete_ns = json_object_get_double_member (truth, "compete");
 
-  assert_within_5_percent (get_total (lines, "srcline", nap_line),
+  /* On a busy machine the clock also counts being preempted on the way in or out. */
+  g_assert_cmpfloat (get_total (lines, "srcline", nap_line), >, 0.95 * 300 * MS);
+  assert_within_5_percent (get_total (lines, "srcline", nap_line)
+                               + get_total (preempted_lines, "srcline", nap_line),
                            json_object_get_double_member (truth, "nap"));
-  assert_within_5_percent (get_total (lines, "srcline", lock_line),
+  assert_within_5_percent (get_total (lines, "srcline", lock_line)
+                               + get_total (preempted_lines, "srcline", lock_line),
                            json_object_get_double_member (truth, "contend"));
   assert_within_5_percent (get_total (wall_clock, "symbol", "compete"), compete_ns);
   g_assert_cmpfloat_with_epsilon (get_total (preempted, "symbol", "compete"), compete_ns - 200 * MS,
@@ -236,6 +241,16 @@ get_length_ns (JsonObject *stall)
                    - json_object_get_int_member (stall, "from_ns"));
 }
 
+/* A stall is its handler's time, and whatever the thread was preempted for around that. */
+static void
+assert_stall_fits_handler (JsonObject *stall, double handler_ns)
+{
+  double preempted_ns = json_object_get_double_member (stall, "preempted_ns");
+
+  g_assert_cmpfloat (get_length_ns (stall), >, 0.99 * handler_ns);
+  g_assert_cmpfloat (get_length_ns (stall) - preempted_ns, <, 1.05 * handler_ns);
+}
+
 static void
 test_gtk_stalls (void)
 {
@@ -251,10 +266,8 @@ test_gtk_stalls (void)
   JsonObject *computes = find_row (stalls, "symbol", "compute_in_handler");
   JsonObject *sleeps = find_row (stalls, "symbol", "sleep_in_handler");
 
-  assert_within_5_percent (get_length_ns (computes),
-                           json_object_get_double_member (truth, "compute_in_handler"));
-  assert_within_5_percent (get_length_ns (sleeps),
-                           json_object_get_double_member (truth, "sleep_in_handler"));
+  assert_stall_fits_handler (computes, json_object_get_double_member (truth, "compute_in_handler"));
+  assert_stall_fits_handler (sleeps, json_object_get_double_member (truth, "sleep_in_handler"));
   g_assert_cmpint (json_object_get_int_member (computes, "line"), ==,
                    find_line ("stalling-app.c", "the computation"));
   g_assert_cmpint (json_object_get_int_member (sleeps, "line"), ==,
