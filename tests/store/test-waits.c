@@ -302,16 +302,16 @@ test_nested_poll_and_busy_loop (void)
 static void
 test_first_stall_after_attaching (void)
 {
+  const char *script = "mkfifo events; \"$1\" serve < events > ready & exec 3> events; "
+                       "until test -s ready; do sleep 0.1; done; "
+                       "\"$0\" record --off-cpu -p $! -- sh -c 'sleep 0.3; echo > events; "
+                       "until grep -q served ready; do sleep 0.1; done; sleep 0.2'";
+
   if (!hl_test_need_root ())
     return;
 
   /* The workload is idle in its loop until the command that times the capture wakes it. */
-  hl_test_succeed ("sh", "-c",
-                   "mkfifo events; \"$1\" serve < events > ready & exec 3> events; "
-                   "until test -s ready; do sleep 0.1; done; "
-                   "\"$0\" record --off-cpu -p $! -- sh -c 'sleep 0.3; echo > events; "
-                   "until grep -q served ready; do sleep 0.1; done; sleep 0.2'",
-                   HL_TEST_CLI, WORKLOAD);
+  hl_test_succeed ("sh", "-c", script, HL_TEST_CLI, WORKLOAD);
   g_assert_cmpfloat (get_length_ns (find_row (list_stalls (), "symbol", "nap")), >, 100 * MS);
 }
 
