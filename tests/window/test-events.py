@@ -96,6 +96,12 @@ def test_the_setup_is_remembered_and_used():
         app.find("do_rounds")
         wait(lambda: app.n_samples() == 16, "the first event's 16 samples")
 
+        app.find("faults:u", "label")
+        next(box for box in app.matches(role="combo box") if box.has("faults:u")).click(".*")
+        app.find("syscalls:sys_enter_getppid", "label")
+        app.key("Down", "Return")
+        wait(lambda: app.n_samples() == 40, "the second event's 40 samples")
+
 
 def test_a_preset_is_chosen_from_the_keyboard():
     with Hotline() as app:
