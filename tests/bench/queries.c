@@ -1,5 +1,7 @@
 /* Times each switch on a profile of a million samples in 100,000 functions. Given a path, it
  * writes that profile there instead, for main-loop. */
+#include "query/charts/activity.h"
+#include "query/charts/flame.h"
 #include "query/table.h"
 #include "support/made-up.h"
 
@@ -49,8 +51,37 @@ make_up_profile (void)
   return g_string_free (text, FALSE);
 }
 
+/* Each computes a view, and returns how many rows, boxes or lanes it has. */
+typedef guint (*View) (HlAnalysis *analysis, gconstpointer spec);
+
+static guint
+make_table (HlAnalysis *analysis, gconstpointer spec)
+{
+  g_autoptr (HlTable) table = hl_table_new (analysis, spec);
+
+  return table->n_rows;
+}
+
+static guint
+make_flame (HlAnalysis *analysis, gconstpointer spec)
+{
+  g_autoptr (HlTree) tree = hl_tree_new (analysis, HL_KEY_COMM | HL_KEY_DSO | HL_KEY_SYMBOL, FALSE);
+  g_autoptr (HlFlame) flame = hl_flame_new (tree, spec);
+
+  return flame->n_boxes;
+}
+
+static guint
+make_timeline (HlAnalysis *analysis, gconstpointer spec)
+{
+  g_autoptr (HlActivity) activity = hl_activity_new (analysis, spec);
+
+  return activity->n_lanes;
+}
+
 static void
-measure (const Bench *bench, const char *name, const HlQuery *query, const HlTableSpec *spec)
+measure_view (const Bench *bench, const char *name, const HlQuery *query, View view,
+              gconstpointer spec)
 {
   printf ("| %s |", name);
   for (int round = 0; round < 2; round++)
@@ -58,12 +89,18 @@ measure (const Bench *bench, const char *name, const HlQuery *query, const HlTab
       gint64 start_us = g_get_monotonic_time ();
       g_autoptr (HlAnalysis) analysis =
           hl_analysis_new (bench->analyzer, bench->snapshot, NULL, query);
-      g_autoptr (HlTable) table = hl_table_new (analysis, spec);
+      guint n_rows = view (analysis, spec);
 
       printf (" %.0f ms |", (double) (g_get_monotonic_time () - start_us) / 1000);
       if (round == 1)
-        printf (" %u |\n", table->n_rows);
+        printf (" %u |\n", n_rows);
     }
+}
+
+static void
+measure (const Bench *bench, const char *name, const HlQuery *query, const HlTableSpec *spec)
+{
+  measure_view (bench, name, query, make_table, spec);
 }
 
 static void
@@ -113,5 +150,10 @@ main (int argc, char **argv)
   measure (&bench, "My Code", &(HlQuery){ .my_code = TRUE }, &flat);
   measure (&bench, "group by process", &all,
            &(HlTableSpec){ .keys = keys, .groups = { HL_KEY_PID, HL_KEY_DSO } });
+  measure_view (&bench, "Flame", &all, make_flame, &(HlFlameSpec){ .min_width = 1.0 / 4096 });
+  measure_view (&bench, "search in Flame", &all, make_flame,
+                &(HlFlameSpec){ .search = "F1", .min_width = 1.0 / 4096 });
+  measure_view (&bench, "timeline", &all, make_timeline,
+                &(HlActivitySpec){ .max_buckets = 800, .max_lanes = 64 });
   return 0;
 }

@@ -48,6 +48,16 @@ intern_owner (Builder *builder, HlIdMap *map, guint32 parent, HlPlace place)
   return index;
 }
 
+static guint32
+intern_thread (Builder *builder, const HlTask *task)
+{
+  guint32 process = intern_owner (builder, &builder->processes, 0,
+                                  (HlPlace){ HL_KEY_PID, task->process_comm, task->pid });
+
+  return intern_owner (builder, &builder->threads, process,
+                       (HlPlace){ HL_KEY_PID | HL_KEY_TID, task->comm, task->pid, task->tid });
+}
+
 static gboolean
 is_shown_event (const Builder *builder, guint event)
 {
@@ -72,6 +82,7 @@ static void
 find_owners (Builder *builder)
 {
   HlAnalysis *analysis = builder->activity->analysis;
+  g_autofree guint32 *task_owners = g_new0 (guint32, builder->snapshot->tasks.length);
 
   g_array_set_size (builder->owners, 1);
   for (guint32 id = 1; id < builder->snapshot->traces.length; id++)
@@ -82,12 +93,10 @@ find_owners (Builder *builder)
           || !hl_analysis_keeps_trace (analysis, HL_SIDE_CURRENT, id))
         continue;
 
-      const HlTask *task = hl_snapshot_task (builder->snapshot, trace->task);
-      guint32 process = intern_owner (builder, &builder->processes, 0,
-                                      (HlPlace){ HL_KEY_PID, task->process_comm, task->pid });
-      builder->trace_owners[id] =
-          intern_owner (builder, &builder->threads, process,
-                        (HlPlace){ HL_KEY_PID | HL_KEY_TID, task->comm, task->pid, task->tid });
+      if (task_owners[trace->task] == 0)
+        task_owners[trace->task] =
+            intern_thread (builder, hl_snapshot_task (builder->snapshot, trace->task));
+      builder->trace_owners[id] = task_owners[trace->task];
     }
 }
 
