@@ -21,6 +21,7 @@ from gi.repository import GLib
 PATIENCE_S = float(os.environ.get("HOTLINE_TEST_PATIENCE", 60))
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("G_TEST_BUILDDIR", SOURCE / "_build/tests")).resolve().parent
+HOTLINE = BUILD / "src/app/hotline"
 CLI = BUILD / "src/cli/hotline-cli"
 WORKLOAD = BUILD / "tests/window/workload"
 HOT_ROW = "churn, workload, Self .*"
@@ -181,13 +182,13 @@ class Node:
 class Hotline(Node):
     """The running program, for a with statement. A crash or a critical warning fails the test."""
 
-    def __init__(self, *arguments, size=(1360, 820), dark=False, stdin=None, env=None):
+    def __init__(self, *arguments, size=(1360, 820), dark=False, stdin=None, env=None, program=HOTLINE):
         import pyatspi
 
         self.log = tempfile.TemporaryFile("w+", errors="replace")
         self.expected_status = 0
         self.process = subprocess.Popen(
-            [BUILD / "src/app/hotline", *map(str, arguments)],
+            [program, *map(str, arguments)],
             stdin=stdin or subprocess.DEVNULL,
             stdout=self.log,
             stderr=self.log,
