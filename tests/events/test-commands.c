@@ -133,13 +133,13 @@ test_filters_while_recording (void)
 static void
 test_terms_leave_stacks_whole (void)
 {
+  static const char filter[] = FIRST_16_PAGES
+      ", id > 0, pid > 0, time > 0, ip > 0, period == 1, phys_addr >= 0, txn == 0, weight == 0,"
+      "mem_op >= 0, code_pgsz > 0, data_pgsz >= 0, cgroup == / || cpu >= 0";
+
   if (!hl_test_need_root ())
     return;
-  RECORD ("-c", "1", "-e", "faults:u", "--filter",
-          FIRST_16_PAGES
-          ", id > 0, pid > 0, time > 0, ip > 0, period == 1, phys_addr >= 0, txn == 0,"
-          "weight == 0, mem_op >= 0, code_pgsz > 0, data_pgsz >= 0, cgroup == / || cpu >= 0",
-          "--", WORKLOAD, "20");
+  RECORD ("-c", "1", "-e", "faults:u", "--filter", filter, "--", WORKLOAD, "20");
 
   g_autofree char *stacks =
       hl_test_output (HL_TEST_CLI, "export", "-i", RECORDING, "--format", "folded");
