@@ -9,11 +9,15 @@
 #define RECORD_SIZE 16
 #define RECORD_RETURN_OFFSET 8
 
+#define CACHE_LINE_SIZE 64
+#define MIN_PREFETCH_SIZE 1024
+
 struct HlUnwinder
 {
   HlRules rules;
   const char *architecture;
   const HlArch *arch;
+  guint64 last_walked_size; /* of stack memory */
 };
 
 typedef struct
@@ -388,6 +392,16 @@ get_arch (HlUnwinder *self, HlSpace *space)
   return self->arch;
 }
 
+/* Each step waits for the one before, so without this they would miss the cache one at a time. */
+static void
+prefetch_stack (const HlUnwinder *self, const HlSampleRecord *sample)
+{
+  guint64 size = MIN (sample->stack_size, MAX (self->last_walked_size, MIN_PREFETCH_SIZE));
+
+  for (guint64 offset = 0; offset < size; offset += CACHE_LINE_SIZE)
+    __builtin_prefetch (sample->stack + offset);
+}
+
 /* For code that cannot be unwound at all. */
 static HlStackEnd
 keep_only_ip (const HlRecord *record, HlUnwoundStack *stack)
@@ -408,6 +422,8 @@ hl_unwinder_unwind (HlUnwinder *self, HlSpace *space, const struct perf_event_at
   if (arch == NULL || sample->regs == NULL || sample->regs_abi != PERF_SAMPLE_REGS_ABI_64)
     return keep_only_ip (record, stack);
 
+  prefetch_stack (self, sample);
+
   Walk walk = {
     .rules = &self->rules,
     .view = { space, record->time_ns, hl_space_get_stamp (space, record->time_ns), arch },
@@ -427,5 +443,6 @@ hl_unwinder_unwind (HlUnwinder *self, HlSpace *space, const struct perf_event_at
   guint64 first_fp = *get_register (&walk, arch->fp);
   HlStackEnd end = walk_copied_stack (&walk, stack);
 
+  self->last_walked_size = *get_register (&walk, arch->sp) - walk.memory.start;
   return end == HL_STACK_COPY_TOO_SHORT ? continue_by_chain (&walk, sample, first_fp, stack) : end;
 }
