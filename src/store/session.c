@@ -187,6 +187,7 @@ static gboolean
 read_file (HlSession *session, GError **error)
 {
   g_atomic_pointer_set (&session->origin, hl_origin_new (session->path));
+  hl_binaries_note_recording_file (session->binaries, session->path);
 
   g_autoptr (HlReader) reader = hl_reader_new_for_path (session->path, session->stop, error);
   if (reader == NULL)

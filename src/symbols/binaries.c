@@ -11,6 +11,7 @@ struct HlBinaries
   HlSurroundings surroundings;
 
   GMutex lock;
+  gint64 written_ns;
   GPtrArray *machines;
   GPtrArray *all;
   GHashTable *by_key;
@@ -59,6 +60,15 @@ hl_binaries_unref (HlBinaries *self)
 }
 
 void
+hl_binaries_note_recording_file (HlBinaries *self, const char *path)
+{
+  struct stat status;
+
+  if (stat (path, &status) == 0)
+    self->written_ns = hl_file_identity_from_status (&status).mtime_ns;
+}
+
+void
 hl_binaries_set_machine (HlBinaries *self, const char *architecture, const char *kernel_release,
                          gboolean live)
 {
@@ -72,6 +82,7 @@ hl_binaries_set_machine (HlBinaries *self, const char *architecture, const char 
     .architecture = g_intern_string (architecture != NULL ? architecture : host.machine),
     .kernel_release = g_intern_string (kernel_release != NULL ? kernel_release : ""),
     .live = live,
+    .written_ns = self->written_ns,
     .runs_our_kernel = kernel_release == NULL || g_str_equal (kernel_release, host.release),
   };
   g_ptr_array_add (self->machines, machine);
@@ -180,6 +191,22 @@ find_same_file (HlBinaries *self, const HlProvenance *provenance)
   return hl_provenance_matches_file (provenance, file) ? other : NULL;
 }
 
+/* A file without a build id that is rewritten in place keeps its key, so time tells its builds
+ * apart. The key of each later one is "KIND@TIME KEY". */
+static HlBinary *
+find_build (HlBinaries *self, HlBinary *binary, const char *key, const HlProvenance *mapping)
+{
+  while (binary->successor != NULL && binary->successor->provenance.time_ns <= mapping->time_ns)
+    binary = binary->successor;
+  if (!self->surroundings.machine->live || binary->successor != NULL || mapping->time_ns == 0
+      || !hl_image_was_rewritten_before (binary->image, mapping))
+    return binary;
+  binary->successor = add_binary (self, binary->kind, binary->kernel_part, binary->name, mapping);
+  add_key (self, binary->successor,
+           g_strdup_printf ("%d@%" G_GUINT64_FORMAT " %s", binary->kind, mapping->time_ns, key));
+  return binary->successor;
+}
+
 HlBinary *
 hl_binaries_intern (HlBinaries *self, HlBinaryKind kind, HlKernelPart kernel_part, const char *name,
                     const HlProvenance *provenance)
@@ -188,6 +215,8 @@ hl_binaries_intern (HlBinaries *self, HlBinaryKind kind, HlKernelPart kernel_par
   g_autofree char *key = dup_key (kind, kernel_part, provenance);
   HlBinary *binary = g_hash_table_lookup (self->by_key, key);
 
+  if (binary != NULL && kind == HL_BINARY_FILE && provenance->build_id == NULL)
+    return find_build (self, binary, key, provenance);
   if (binary != NULL)
     return binary;
   if (kind == HL_BINARY_FILE)
@@ -235,6 +264,22 @@ is_build_id (const char *text)
   return strlen (text) >= 2 && text[strspn (text, "0123456789abcdef")] == '\0';
 }
 
+/* Earlier builds have been restored already, as their ids are lower. */
+static void
+restore_succession (HlBinaries *self, HlBinary *binary, const char *key)
+{
+  char *rest;
+
+  binary->provenance.time_ns = g_ascii_strtoull (key + 2, &rest, 10);
+
+  HlBinary *last = *rest == ' ' ? g_hash_table_lookup (self->by_key, rest + 1) : NULL;
+
+  while (last != NULL && last->successor != NULL)
+    last = last->successor;
+  if (last != NULL && last->kind == binary->kind)
+    last->successor = binary;
+}
+
 HlBinary *
 hl_binaries_restore (HlBinaries *self, GBytes *bytes)
 {
@@ -266,7 +311,11 @@ hl_binaries_restore (HlBinaries *self, GBytes *bytes)
   HlBinary *binary = g_hash_table_lookup (self->by_key, keys[0]);
 
   if (binary == NULL)
-    binary = add_binary (self, kind, kernel_part, name, &provenance);
+    {
+      binary = add_binary (self, kind, kernel_part, name, &provenance);
+      if (keys[0][1] == '@')
+        restore_succession (self, binary, keys[0]);
+    }
   for (char **key = keys; *key != NULL; key++)
     add_key (self, binary, g_strdup (*key));
   if (binary->jit != NULL)

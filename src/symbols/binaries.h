@@ -17,6 +17,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlBinaries, hl_binaries_unref)
 void hl_binaries_set_machine (HlBinaries *binaries, const char *architecture,
                               const char *kernel_release, gboolean live);
 
+/* A binary that has no build id and is newer than the recording at @path is not the one that ran.
+ * Call it before hl_binaries_set_machine(). */
+void hl_binaries_note_recording_file (HlBinaries *binaries, const char *path);
+
 /* Text in the format of /proc/kallsyms, used in place of that file. */
 void hl_binaries_set_kallsyms (HlBinaries *binaries, GBytes *kallsyms);
 

@@ -32,6 +32,8 @@ struct HlBinary
   HlProvenance provenance; /* as first seen */
   HlSurroundings *surroundings;
   GPtrArray *keys; /* under which records find it; guarded by the HlBinaries */
+  /* The next build that ran from the same inode; guarded likewise. */
+  HlBinary *successor;
   GData *datalist;
 
   HlKnown *known;

@@ -132,17 +132,23 @@ read_headers (HlElfFile *file)
   return TRUE;
 }
 
+HlFileIdentity
+hl_file_identity_from_status (const struct stat *status)
+{
+  return (HlFileIdentity){
+    .inode = status->st_ino,
+    .size = (guint64) status->st_size,
+    .mtime_ns = status->st_mtim.tv_sec * G_GINT64_CONSTANT (1000000000) + status->st_mtim.tv_nsec,
+  };
+}
+
 static HlFileIdentity
 identify (int fd)
 {
   struct stat status = { 0 };
 
   fstat (fd, &status);
-  return (HlFileIdentity){
-    .inode = status.st_ino,
-    .size = (guint64) status.st_size,
-    .mtime_ns = status.st_mtim.tv_sec * G_GINT64_CONSTANT (1000000000) + status.st_mtim.tv_nsec,
-  };
+  return hl_file_identity_from_status (&status);
 }
 
 static HlElfFile *
@@ -219,10 +225,16 @@ hl_elf_file_free (HlElfFile *file)
   g_free (file);
 }
 
+HlFileIdentity
+hl_elf_file_identify_again (const HlElfFile *file)
+{
+  return file->fd < 0 ? file->identity : identify (file->fd);
+}
+
 gboolean
 hl_elf_file_is_intact (const HlElfFile *file)
 {
-  HlFileIdentity now = file->fd < 0 ? file->identity : identify (file->fd);
+  HlFileIdentity now = hl_elf_file_identify_again (file);
 
   return now.size == file->identity.size && now.mtime_ns == file->identity.mtime_ns;
 }

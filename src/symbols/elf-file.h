@@ -3,6 +3,7 @@
 
 #include <gelf.h>
 #include <glib.h>
+#include <sys/stat.h>
 
 /* libelf has no locks, so each of these jobs has a handle of its own, and guards it itself. */
 typedef enum
@@ -19,6 +20,8 @@ typedef struct
   guint64 size;
   gint64 mtime_ns;
 } HlFileIdentity;
+
+HlFileIdentity hl_file_identity_from_status (const struct stat *status);
 
 /* These members never change, so any thread may read them. */
 typedef struct
@@ -45,6 +48,7 @@ void hl_elf_file_free (HlElfFile *file);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlElfFile, hl_elf_file_free)
 
+HlFileIdentity hl_elf_file_identify_again (const HlElfFile *file);
 /* FALSE once it was rewritten in place: only what has been loaded from it is still good. */
 gboolean hl_elf_file_is_intact (const HlElfFile *file);
 /* Returns the number of bytes read. */

@@ -118,6 +118,16 @@ hl_image_get_layout (HlImage *self)
 }
 
 gboolean
+hl_image_was_rewritten_before (HlImage *self, const HlProvenance *mapping)
+{
+  const HlElfFile *layout = g_atomic_pointer_get (&self->layout);
+
+  return layout != NULL && !hl_elf_file_is_intact (layout)
+         && !hl_provenance_predates (mapping, get_machine (self),
+                                     hl_elf_file_identify_again (layout).mtime_ns);
+}
+
+gboolean
 hl_image_note_mapping (HlImage *self, const HlProvenance *mapping)
 {
   g_mutex_lock (&self->file_lock);

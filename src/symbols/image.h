@@ -25,6 +25,9 @@ HlElfFile *hl_image_get_debug_file (HlImage *image);
 /* Takes @file. */
 void hl_image_set_debug_file (HlImage *image, HlElfFile *file);
 
+/* Whether the file that was opened had other contents by the time of @mapping. */
+gboolean hl_image_was_rewritten_before (HlImage *image, const HlProvenance *mapping);
+
 /* The file for its headers alone, which stay true even after it was overwritten. */
 const HlElfFile *hl_image_get_layout (HlImage *image);
 

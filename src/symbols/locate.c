@@ -103,6 +103,18 @@ hl_provenance_matches_file (const HlProvenance *provenance, const HlElfFile *fil
          && agree_if_known ((guint64) recorded->mtime_ns, (guint64) actual->mtime_ns);
 }
 
+gboolean
+hl_provenance_predates (const HlProvenance *provenance, const HlMachine *machine, gint64 mtime_ns)
+{
+  gint64 now_ns = g_get_real_time () * 1000;
+  gint64 ran_ns = machine->written_ns;
+
+  if (machine->live && provenance->time_ns != 0)
+    ran_ns = now_ns - g_get_monotonic_time () * 1000 + (gint64) provenance->time_ns;
+  /* A time in the future comes from another machine's clock. */
+  return ran_ns != 0 && mtime_ns > ran_ns && mtime_ns <= now_ns;
+}
+
 static gboolean
 is_recorded_file (const BinarySearch *search, const HlElfFile *file, gboolean is_copy)
 {
@@ -110,6 +122,9 @@ is_recorded_file (const BinarySearch *search, const HlElfFile *file, gboolean is
 
   if (provenance->build_id == NULL && is_copy)
     return agree_if_known (provenance->identity.size, file->identity.size);
+  if (provenance->build_id == NULL && provenance->identity.mtime_ns == 0 && !provenance->is_vdso
+      && hl_provenance_predates (provenance, search->machine, file->identity.mtime_ns))
+    return FALSE;
   if (provenance->build_id == NULL && (provenance->identity.inode == 0 || provenance->is_vdso))
     return search->machine->runs_our_kernel;
   return hl_provenance_matches_file (provenance, file);

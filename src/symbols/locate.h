@@ -11,6 +11,7 @@ typedef struct
   const char *architecture, *kernel_release;
   gboolean live;
   gboolean runs_our_kernel;
+  gint64 written_ns; /* a time of day by which the recording was over; 0 where unknown */
 } HlMachine;
 
 /* What is known of a mapped file. */
@@ -21,6 +22,8 @@ typedef struct
   HlFileIdentity identity; /* each member 0 where unknown */
   gboolean is_system, is_vdso;
 
+  guint64 time_ns; /* of the first mapping; 0 where unknown */
+
   /* The latest mapping of it. */
   gint32 pid, parent_pid;
   guint64 start, end;
@@ -30,6 +33,10 @@ typedef struct
 char *hl_provenance_dup_cache_key (const HlProvenance *provenance);
 
 gboolean hl_provenance_matches_file (const HlProvenance *provenance, const HlElfFile *file);
+
+/* Whether a file was modified at @mtime_ns only after it had run, which its inode does not show. */
+gboolean hl_provenance_predates (const HlProvenance *provenance, const HlMachine *machine,
+                                 gint64 mtime_ns);
 
 /* Whether the file may be out of reach once its process is gone or its build is run again. */
 gboolean hl_provenance_is_fleeting (const HlProvenance *provenance);

@@ -52,7 +52,8 @@ is_anonymous (const HlMapRecord *map)
 }
 
 HlBinary *
-hl_mapped_get_user_code (HlBinaries *binaries, const HlMapRecord *map, gint32 parent_pid)
+hl_mapped_get_user_code (HlBinaries *binaries, const HlMapRecord *map, gint32 parent_pid,
+                         guint64 time_ns)
 {
   if (is_anonymous (map))
     return hl_mapped_get_jit (binaries, map->pid);
@@ -65,6 +66,7 @@ hl_mapped_get_user_code (HlBinaries *binaries, const HlMapRecord *map, gint32 pa
     .identity = { map->inode, map->inode_generation },
     .pid = map->pid,
     .parent_pid = parent_pid,
+    .time_ns = time_ns,
     .start = map->start,
     .end = map->start + map->length,
   };

@@ -6,7 +6,8 @@
 
 HlBinary *hl_mapped_get_unknown (HlBinaries *binaries);
 HlBinary *hl_mapped_get_jit (HlBinaries *binaries, gint32 pid);
-HlBinary *hl_mapped_get_user_code (HlBinaries *binaries, const HlMapRecord *map, gint32 parent_pid);
+HlBinary *hl_mapped_get_user_code (HlBinaries *binaries, const HlMapRecord *map, gint32 parent_pid,
+                                   guint64 time_ns);
 HlBinary *hl_mapped_get_kernel_program (HlBinaries *binaries, const HlKsymbolRecord *ksymbol);
 /* The kernel where @map is not a module's. */
 HlBinary *hl_mapped_get_kernel_code (HlBinaries *binaries, const HlMapRecord *map);

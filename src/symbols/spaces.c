@@ -202,7 +202,7 @@ apply_user_map (HlSpaces *self, const HlMapRecord *map, guint64 time_ns)
     }
   else if (map->executable)
     {
-      mapping.binary = hl_mapped_get_user_code (self->binaries, map, space->parent_pid);
+      mapping.binary = hl_mapped_get_user_code (self->binaries, map, space->parent_pid, time_ns);
       if (mapping.binary->kind == HL_BINARY_JIT)
         space->jit = mapping.binary->jit;
       else if (mapping.binary->kind == HL_BINARY_VDSO)

@@ -6,6 +6,6 @@ foreach name : ['aarch64', 'identity', 'jit', 'names', 'stacks', 'stepping', 'to
   test_programs += {f'symbols/@name@': {
     'sources': files(f'test-@name@.c'),
     'dependencies': [workshop_dep],
-    'depends': name == 'stacks' ? [hotline_cli] : [],
+    'depends': [hotline_cli],
   }}
 endforeach

@@ -9,6 +9,8 @@
   "mkfifo in out; " launcher " wait < in > out & exec 3> in 4< out; read line <&4; " change        \
   "; echo >&3; wait $!"
 
+#define FIRST_THEN_SECOND "for i in 1 2 3 4 5 6 7 8; do ./app; done; cat other > app; ./app"
+
 static void
 assert_unused (HlSnapshot *snapshot, HlFileState state, const char *reason)
 {
@@ -33,6 +35,9 @@ test_another_file (gconstpointer flags)
   workshop_shell (first);
   g_assert_null (hl_binary_dup_problem (workshop_find_binary (workshop_profile ("./app"), "app")));
 
+  workshop_shell ("until [ app -nt perf.data ]; do printf x >> app; done");
+  if (strstr (flags, "none") != NULL)
+    assert_unused (workshop_load ("perf.data", NULL), HL_FILE_CHANGED, "not the build");
   workshop_shell (second);
   assert_unused (workshop_load ("perf.data", NULL), HL_FILE_CHANGED, "not the build");
   workshop_shell ("rm app");
@@ -103,21 +108,29 @@ test_overwritten_while_open (void)
   g_assert_cmpint (hl_binary_query_file (binary, NULL), ==, HL_FILE_CHANGED);
 }
 
+static void
+assert_both_builds (HlSnapshot *snapshot)
+{
+  workshop_assert_share (snapshot, "app`leaf;$", WHOLE, 100);
+  workshop_assert_share (snapshot, "app`other;$", "^complete;.*app`outer;app`other;$", 100);
+}
+
 /* Two builds that ran from one path are two binaries. */
 static void
 test_rebuilt_between_runs (gconstpointer flags)
 {
-  g_autofree char *build = g_strdup_printf (BUILD "%s -o app;" BUILD "%s -DLEAF=other -o other",
-                                            (const char *) flags, (const char *) flags);
+  g_autofree char *build =
+      g_strdup_printf (BUILD "%s -o app; cp app first;" BUILD "%s -DLEAF=other -o other",
+                       (const char *) flags, (const char *) flags);
 
   if (!hl_test_need_root ())
     return;
   workshop_shell (build);
 
-  HlSnapshot *snapshot = workshop_capture ("./app; ./app; ./app; ./app; mv other app; ./app");
-
-  workshop_assert_share (snapshot, "app`leaf;$", WHOLE, 100);
-  workshop_assert_share (snapshot, "app`other;$", "^complete;.*app`outer;app`other;$", 100);
+  assert_both_builds (workshop_capture (FIRST_THEN_SECOND));
+  workshop_shell ("cat first > app");
+  hl_test_succeed (HL_TEST_CLI, "record", "-o", "saved.data", "--", "sh", "-c", FIRST_THEN_SECOND);
+  assert_both_builds (workshop_load ("saved.data", NULL));
 }
 
 int

@@ -182,12 +182,10 @@ test_node_jitdump (void)
 
   for (guint32 i = 0; snapshot != NULL && i < snapshot->samples.length; i++)
     {
-      guint32 stack = hl_snapshot_trace (snapshot, hl_snapshot_sample (snapshot, i)->trace)->stack;
-      const HlFrame *frame =
-          hl_snapshot_frame (snapshot, hl_snapshot_stack (snapshot, stack)->frame);
+      const HlFrame *frame = workshop_get_sampled_frame (snapshot, i);
       HlSourceFrame source;
 
-      if (hl_stack_is_root (stack) || hl_binary_get_kind (frame->binary) != HL_BINARY_JIT
+      if (frame == NULL || hl_binary_get_kind (frame->binary) != HL_BINARY_JIT
           || !hl_binary_find_line (frame->binary, frame->address, &source))
         continue;
       n_with_line++;

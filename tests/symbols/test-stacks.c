@@ -123,6 +123,26 @@ test_stripped (void)
 }
 
 static void
+test_bpf_program (void)
+{
+  if (!build ("gcc -O2 $PROGRAMS/bpf.c -o app"))
+    return;
+
+  HlSnapshot *snapshot = workshop_capture ("./app");
+  guint count = 0;
+
+  for (guint32 i = 0; i < snapshot->samples.length; i++)
+    {
+      const HlFrame *frame = workshop_get_sampled_frame (snapshot, i);
+      g_autofree char *name =
+          frame != NULL ? workshop_dup_frame_name (frame->binary, frame->address) : NULL;
+
+      count += name != NULL && g_pattern_match_simple ("bpf_prog_*`bpf_prog_*_spinner", name);
+    }
+  g_assert_cmpuint (count, >=, 20);
+}
+
+static void
 test_gtk_application (void)
 {
   if (!hl_test_need_root () || !hl_test_need_program ("gtk4-widget-factory")
@@ -141,7 +161,8 @@ test_gtk_application (void)
 static char *
 dup_self_counts (const char *report)
 {
-  g_autofree char *script = g_strconcat (report, " | grep -v '0x\\|@plt\\| _init$' | sort", NULL);
+  g_autofree char *script =
+      g_strconcat (report, " | grep -v '0x\\|@plt\\|^_init$\\|^_fini$' | sort | uniq -c", NULL);
 
   return hl_test_output ("sh", "-c", script, HL_TEST_CLI);
 }
@@ -155,13 +176,12 @@ test_self_counts_equal_perf (void)
                         "done > /dev/null'");
 
   g_autofree char *expected = dup_self_counts (
-      "perf script -G -F ip,sym | sed 's/^ *[0-9a-f]* //' | grep -vF '[unknown]' | sort | uniq -c "
-      "| sed 's/^ *//'");
+      "perf script -i perf.data -G -F ip,sym | sed 's/^ *[0-9a-f]* //' | grep -vF '[unknown]'");
   g_autofree char *own =
       dup_self_counts ("$0 report --no-inline --sort symbol --percent-limit 0 --json | python3 -c "
                        "'import json, sys\n"
                        "for r in json.load(sys.stdin)[\"events\"][0][\"rows\"]:\n"
-                       "  if r[\"samples\"]: print(r[\"samples\"], r[\"symbol\"])'");
+                       "  print((r[\"symbol\"] + \"\\n\") * r[\"samples\"], end=\"\")'");
 
   g_assert_nonnull (strstr (expected, "std::__introsort_loop"));
   g_assert_cmpstr (own, ==, expected);
@@ -180,6 +200,7 @@ main (int argc, char **argv)
   g_test_add_func ("/stacks/plugins-at-one-address", test_plugins_at_one_address);
   g_test_add_func ("/stacks/exec", test_exec);
   g_test_add_func ("/stacks/stripped", test_stripped);
+  g_test_add_func ("/stacks/bpf-program", test_bpf_program);
   g_test_add_func ("/stacks/gtk-application", test_gtk_application);
   g_test_add_func ("/stacks/self-counts-equal-perf", test_self_counts_equal_perf);
   return g_test_run ();

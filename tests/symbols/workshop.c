@@ -152,6 +152,16 @@ workshop_assert_share (HlSnapshot *snapshot, const char *among, const char *patt
   g_assert_cmpuint (n_matching * 100, >=, n_candidates * percent);
 }
 
+const HlFrame *
+workshop_get_sampled_frame (HlSnapshot *snapshot, guint32 sample)
+{
+  guint32 stack = hl_snapshot_trace (snapshot, hl_snapshot_sample (snapshot, sample)->trace)->stack;
+
+  return hl_stack_is_root (stack)
+             ? NULL
+             : hl_snapshot_frame (snapshot, hl_snapshot_stack (snapshot, stack)->frame);
+}
+
 HlBinary *
 workshop_find_binary (HlSnapshot *snapshot, const char *name)
 {

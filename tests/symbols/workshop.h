@@ -34,6 +34,8 @@ guint workshop_count (HlSnapshot *snapshot, const char *pattern);
 void workshop_assert_share (HlSnapshot *snapshot, const char *among, const char *pattern,
                             guint percent);
 
+/* NULL for a sample without any frame. */
+const HlFrame *workshop_get_sampled_frame (HlSnapshot *snapshot, guint32 sample);
 HlBinary *workshop_find_binary (HlSnapshot *snapshot, const char *name);
 
 /* Compares lines and inline chains of every frame in the binary @name with what the program
