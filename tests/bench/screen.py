@@ -47,8 +47,8 @@ def running(*command: str) -> Iterator[subprocess.Popen[bytes]]:
 
 def find_corner(pid: int) -> tuple[int, int]:
     """Waits for the process's window."""
-    lines = driver.run("xdotool", "search", "--sync", "--onlyvisible", "--pid", pid,
-                       "getwindowgeometry", "--shell").split()
+    window = driver.run("xdotool", "search", "--sync", "--onlyvisible", "--pid", pid).split()[0]
+    lines = driver.run("xdotool", "getwindowgeometry", "--shell", window).split()
     geometry = dict(line.split("=") for line in lines)
     return int(geometry["X"]), int(geometry["Y"])
 
