@@ -13,8 +13,7 @@ struct _HlApplication
   AdwApplication parent_instance;
 
   const HlCaptureSpec *spec;
-  const char *const *paths;
-  const char *symfs;
+  GSList *documents; /* until they have windows */
 };
 
 G_DEFINE_FINAL_TYPE (HlApplication, hl_application, ADW_TYPE_APPLICATION)
@@ -142,18 +141,14 @@ hl_application_activate (GApplication *application)
 {
   HlApplication *self = HL_APPLICATION (application);
   HlWindow *window = hl_window_new (GTK_APPLICATION (self));
+  g_autoslist (HlDocument) documents = g_steal_pointer (&self->documents);
 
   if (self->spec)
     hl_window_start (window, self->spec);
-  else if (!self->paths || !self->paths[0])
+  else if (!documents)
     hl_window_go_home (window);
-  for (guint i = 0; self->paths && self->paths[i]; i++)
-    {
-      g_autoptr (GFile) file = g_file_new_for_commandline_arg (self->paths[i]);
-      gboolean is_path = g_file_is_native (file) && !g_str_equal (self->paths[i], "-");
-
-      hl_window_open (window, is_path ? g_file_peek_path (file) : self->paths[i], self->symfs);
-    }
+  for (GSList *link = documents; link; link = link->next)
+    hl_window_show_file (window, link->data);
   gtk_window_present (GTK_WINDOW (window));
 }
 
@@ -177,7 +172,15 @@ hl_application_new (const HlCaptureSpec *spec, const char *const *paths, const c
                                       "flags", G_APPLICATION_NON_UNIQUE, NULL);
 
   self->spec = spec;
-  self->paths = paths;
-  self->symfs = symfs;
+
+  /* Loading overlaps with the toolkit's own start-up. */
+  for (; paths && *paths; paths++)
+    {
+      g_autoptr (GFile) file = g_file_new_for_commandline_arg (*paths);
+      const char *path =
+          g_file_is_native (file) && !g_str_equal (*paths, "-") ? g_file_peek_path (file) : *paths;
+
+      self->documents = g_slist_append (self->documents, hl_document_new_for_path (path, symfs));
+    }
   return self;
 }

@@ -9,6 +9,6 @@
 G_DECLARE_FINAL_TYPE (HlApplication, hl_application, HL, APPLICATION, AdwApplication)
 
 /* It starts by capturing @spec or opening @paths, and with neither on the start page. All three
- * may be NULL, and must outlive it. */
+ * may be NULL; @spec must outlive it. */
 HlApplication *hl_application_new (const HlCaptureSpec *spec, const char *const *paths,
                                    const char *symfs);

@@ -11,6 +11,7 @@ struct _HlDocument
   GObject parent_instance;
 
   HlSession *session;
+  char *path;
   GCancellable *cancellable;
   HlWorker *worker;
   GPtrArray *analyzers; /* the last is in use; views may still hold functions of the others */
@@ -77,7 +78,7 @@ follow_hottest (GObject *owner, gpointer hottest)
       self->selection = (HlSelection){ .function = hottest };
       g_signal_emit (self, signals[SELECTION_CHANGED], 0);
     }
-  if (!self->has_picture)
+  if (!self->has_picture && (!self->running || hl_session_is_live (self->session)))
     {
       self->has_picture = TRUE;
       if (self->query.inline_frames)
@@ -210,6 +211,7 @@ hl_document_new (HlSession *session)
 {
   HlDocument *self = g_object_new (HL_TYPE_DOCUMENT, NULL);
 
+  hl_session_enable_spool (session);
   self->session = hl_session_ref (session);
   self->snapshot = hl_profile_dup_snapshot (hl_session_get_profile (session));
   self->running = TRUE;
@@ -222,6 +224,22 @@ hl_document_new (HlSession *session)
   start_session (self);
   schedule_refresh (self);
   return self;
+}
+
+HlDocument *
+hl_document_new_for_path (const char *path, const char *symfs)
+{
+  g_autoptr (HlSession) session = hl_session_new_for_path (path, symfs);
+  HlDocument *self = hl_document_new (session);
+
+  self->path = g_strdup (path);
+  return self;
+}
+
+const char *
+hl_document_get_path (HlDocument *self)
+{
+  return self->path;
 }
 
 HlSession *
@@ -442,6 +460,7 @@ hl_document_finalize (GObject *object)
   hl_session_unref (self->session);
   g_object_unref (self->cancellable);
   g_free (self->search);
+  g_free (self->path);
   G_OBJECT_CLASS (hl_document_parent_class)->finalize (object);
 }
 

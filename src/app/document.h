@@ -17,7 +17,10 @@ G_DECLARE_FINAL_TYPE (HlDocument, hl_document, HL, DOCUMENT, GObject)
 
 /* Runs @session on a thread. Nothing is computed or timed while frozen or stopped. */
 HlDocument *hl_document_new (HlSession *session);
+/* @path may be "-", and @symfs NULL. */
+HlDocument *hl_document_new_for_path (const char *path, const char *symfs);
 
+const char *hl_document_get_path (HlDocument *self); /* NULL for a capture */
 HlSession *hl_document_get_session (HlDocument *self);
 HlSnapshot *hl_document_get_snapshot (HlDocument *self); /* as of the last refresh */
 

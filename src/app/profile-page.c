@@ -29,7 +29,7 @@ struct _HlProfilePage
   GtkProgressBar *progress;
 
   HlDocument *document;
-  char *title, *path;
+  char *title;
   AdwWindowTitle *heading;
   HlNotices *notices;
   HlOutputPane *output;
@@ -165,14 +165,12 @@ add_surroundings (HlProfilePage *self)
 }
 
 HlProfilePage *
-hl_profile_page_new (HlSession *session, const char *title, const char *path, HlOutputPane *output)
+hl_profile_page_new (HlDocument *document, const char *title, HlOutputPane *output)
 {
   HlProfilePage *self = g_object_new (HL_TYPE_PROFILE_PAGE, NULL);
 
-  hl_session_enable_spool (session);
-  self->document = hl_document_new (session);
+  self->document = g_object_ref (document);
   self->title = g_strdup (title);
-  self->path = g_strdup (path);
   self->output = output;
   g_settings_bind (hl_settings_get (), "interval", self->document, "interval",
                    G_SETTINGS_BIND_DEFAULT | G_SETTINGS_BIND_NO_SENSITIVITY);
@@ -195,12 +193,6 @@ HlDocument *
 hl_profile_page_get_document (HlProfilePage *self)
 {
   return self->document;
-}
-
-const char *
-hl_profile_page_get_path (HlProfilePage *self)
-{
-  return self->path;
 }
 
 AdwWindowTitle *
@@ -270,7 +262,6 @@ hl_profile_page_finalize (GObject *object)
   hl_document_cancel (self->document);
   g_object_unref (self->document);
   g_free (self->title);
-  g_free (self->path);
   G_OBJECT_CLASS (hl_profile_page_parent_class)->finalize (object);
 }
 

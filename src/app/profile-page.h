@@ -9,12 +9,10 @@
 #define HL_TYPE_PROFILE_PAGE (hl_profile_page_get_type ())
 G_DECLARE_FINAL_TYPE (HlProfilePage, hl_profile_page, HL, PROFILE_PAGE, GtkBox)
 
-/* Runs @session. @path is NULL for a capture, and @output unless a program was launched. */
-HlProfilePage *hl_profile_page_new (HlSession *session, const char *title, const char *path,
-                                    HlOutputPane *output);
+/* @output is NULL unless a program was launched. */
+HlProfilePage *hl_profile_page_new (HlDocument *document, const char *title, HlOutputPane *output);
 
 HlDocument *hl_profile_page_get_document (HlProfilePage *self);
-const char *hl_profile_page_get_path (HlProfilePage *self);
 AdwWindowTitle *hl_profile_page_get_heading (HlProfilePage *self);
 GtkToggleButton *hl_profile_page_get_info_toggle (HlProfilePage *self);
 HlOutputPane *hl_profile_page_get_output (HlProfilePage *self);

@@ -19,7 +19,7 @@ get_capture (HlWindow *window)
 static void
 open_chosen (GtkWindow *window, const char *path, gconstpointer data)
 {
-  hl_window_open (HL_WINDOW (window), path, NULL);
+  hl_window_open (HL_WINDOW (window), path);
 }
 
 static void
@@ -32,7 +32,7 @@ on_open (GSimpleAction *action, GVariant *parameter, gpointer window)
 static void
 on_open_path (GSimpleAction *action, GVariant *path, gpointer window)
 {
-  hl_window_open (window, g_variant_get_bytestring (path), NULL);
+  hl_window_open (window, g_variant_get_bytestring (path));
 }
 
 static void

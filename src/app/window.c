@@ -49,7 +49,7 @@ on_finished (HlWindow *self, const GError *error)
   HlWindowFunc then = self->after_stop;
   HlDocument *document = hl_window_get_document (self);
   HlSession *session = hl_document_get_session (document);
-  const char *path = hl_profile_page_get_path (self->page);
+  const char *path = hl_document_get_path (document);
   gboolean is_empty = hl_document_get_snapshot (document)->end_ns == 0
                       && hl_document_get_snapshot (document)->n_events == 0;
 
@@ -145,7 +145,8 @@ show_capture (HlWindow *self, HlCapture *capture, const Start *start)
 {
   g_autoptr (HlSession) session = hl_session_new_for_capture (capture);
   g_autofree char *title = hl_capture_spec_dup_title (start->spec);
-  HlProfilePage *page = hl_profile_page_new (session, title, NULL, start->output);
+  g_autoptr (HlDocument) document = hl_document_new (session);
+  HlProfilePage *page = hl_profile_page_new (document, title, start->output);
 
   if (start->baseline)
     hl_profile_page_compare (page, start->baseline, _ ("the previous run"));
@@ -223,14 +224,21 @@ hl_window_start_again (HlWindow *self)
 }
 
 void
-hl_window_open (HlWindow *self, const char *path, const char *symfs)
+hl_window_open (HlWindow *self, const char *path)
 {
-  g_autoptr (HlSession) session = hl_session_new_for_path (path, symfs);
-  g_autofree char *title = hl_recordings_dup_title (path);
+  g_autoptr (HlDocument) document = hl_document_new_for_path (path, NULL);
+
+  hl_window_show_file (self, document);
+}
+
+void
+hl_window_show_file (HlWindow *self, HlDocument *document)
+{
+  g_autofree char *title = hl_recordings_dup_title (hl_document_get_path (document));
 
   if (self->page || self->starting)
     self = hl_window_new (gtk_window_get_application (GTK_WINDOW (self)));
-  show_page (self, hl_profile_page_new (session, title, path, NULL));
+  show_page (self, hl_profile_page_new (document, title, NULL));
   gtk_window_present (GTK_WINDOW (self));
 }
 
@@ -283,7 +291,7 @@ on_drop (HlWindow *self, const GValue *value)
   for (GSList *link = g_value_get_boxed (value); link; link = link->next)
     if (g_file_peek_path (link->data))
       {
-        hl_window_open (self, g_file_peek_path (link->data), NULL);
+        hl_window_open (self, g_file_peek_path (link->data));
         opened = TRUE;
       }
   return opened;

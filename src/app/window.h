@@ -17,8 +17,9 @@ void hl_window_start (HlWindow *self, const HlCaptureSpec *spec);
 /* Likewise, with the recording that it replaces as the baseline. */
 void hl_window_start_again (HlWindow *self);
 
-/* In a new window if this one is in use. @path may be "-", and @symfs NULL. */
-void hl_window_open (HlWindow *self, const char *path, const char *symfs);
+/* Both use a new window if this one is in use. @document is one made for a path. */
+void hl_window_open (HlWindow *self, const char *path);
+void hl_window_show_file (HlWindow *self, HlDocument *document);
 
 /* Both NULL on the start page. */
 HlProfilePage *hl_window_get_page (HlWindow *self);
