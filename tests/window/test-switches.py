@@ -43,10 +43,11 @@ def test_an_idle_interval_reads_as_idle():
 def test_interval():
     with live() as (app, table):
         app.find("1 s")
-        usual = table.row("act_one", lambda row: row.samples > 60).samples
+        scenes.wait_for_refreshes(app, 2)
+        usual = table.row("act_one", lambda row: row.samples).samples
         app.key("I")
         app.find("2 s")
-        table.row("act_one", lambda row: row.samples > 1.3 * usual)
+        table.row("act_one", lambda row: (row.samples or 0) > 1.3 * usual)
         app.key("I", "I")
         app.find("0.25 s")
         table.row("act_one", lambda row: row.samples and row.samples < 0.7 * usual)

@@ -19,7 +19,7 @@ struct _HlFlameCanvas
   HlFlame *flame;
   gboolean idle;
   const HlFunction *selection;
-  gboolean has_pick;
+  gboolean selected_by_user, has_pick;
   guint64 picked_id;
 };
 
@@ -223,16 +223,24 @@ hl_flame_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean keyboar
 }
 
 static void
+scroll_to (HlFlameCanvas *self, const HlFlameBox *box)
+{
+  float level_height = get_level_height (self);
+
+  if (gtk_adjustment_get_page_size (self->scroll) > 0)
+    gtk_adjustment_clamp_page (self->scroll, box->depth * level_height,
+                               (box->depth + 1.5) * level_height);
+}
+
+static void
 pick (HlFlameCanvas *self, const HlFlameBox *box)
 {
   if (box == NULL)
     return;
 
-  float level_height = get_level_height (self);
   self->has_pick = TRUE;
   self->picked_id = box->id;
-  gtk_adjustment_clamp_page (self->scroll, box->depth * level_height,
-                             (box->depth + 1.5) * level_height);
+  scroll_to (self, box);
   g_signal_emit (self, signals[PICKED], 0, box);
   announce_cursor (self);
 }
@@ -341,12 +349,11 @@ scroll_past_trunk (HlFlameCanvas *self)
 
   while ((next = find_widest_child (self->flame, end)) != NULL && next->width >= MIN_TRUNK_WIDTH)
     end = next;
+  gtk_adjustment_set_upper (self->scroll, MAX (self->flame->n_levels * level_height, page_height));
   if (page_height > 0 && end->depth * level_height > page_height * 0.6)
-    {
-      gtk_adjustment_set_upper (self->scroll,
-                                MAX (self->flame->n_levels * level_height, page_height));
-      gtk_adjustment_set_value (self->scroll, end->depth * level_height - page_height / 4);
-    }
+    gtk_adjustment_set_value (self->scroll, end->depth * level_height - page_height / 4);
+  if (self->selected_by_user)
+    scroll_to (self, hl_flame_canvas_get_cursor (self));
 }
 
 void
@@ -378,8 +385,11 @@ hl_flame_canvas_set_selection (HlFlameCanvas *self, const HlFunction *function, 
   const HlFlameBox *cursor = hl_flame_canvas_get_cursor (self);
 
   self->selection = function;
+  self->selected_by_user = by_user;
   if (by_user && (cursor == NULL || !is_selected (self, cursor)))
     self->has_pick = FALSE;
+  if (by_user && has_boxes (self))
+    scroll_to (self, hl_flame_canvas_get_cursor (self));
   announce_cursor (self);
 }
 

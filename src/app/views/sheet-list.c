@@ -13,6 +13,7 @@ struct _HlSheetList
   HlPositions *positions;
   GtkWidget *view;
   GtkAdjustment *scroll;
+  guint scroll_target, n_ticks_to_scroll;
 };
 
 G_DEFINE_FINAL_TYPE (HlSheetList, hl_sheet_list, ADW_TYPE_BIN)
@@ -92,20 +93,45 @@ has_focus (HlSheetList *self)
 }
 
 static void
+scroll_now (HlSheetList *self, guint position)
+{
+  if (position < hl_sheet_get_n_rows (self->sheet))
+    gtk_widget_activate_action (self->view, "list.scroll-to-item", "u", position);
+}
+
+static void
 focus_row (HlSheetList *self, guint position)
 {
-  hl_sheet_list_scroll_to (self, position);
+  scroll_now (self, position);
 
   GtkWidget *item = find_item (self, position);
   if (item != NULL)
     gtk_widget_grab_focus (item);
 }
 
+/* GTK leaves the list blank if it scrolls far among rows that it has not laid out yet. A tick comes
+ * before the layout of its frame, so this waits for the second. */
+static gboolean
+scroll_after_layout (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
+{
+  HlSheetList *self = HL_SHEET_LIST (widget);
+
+  if (--self->n_ticks_to_scroll > 0)
+    return G_SOURCE_CONTINUE;
+  if (has_focus (self))
+    focus_row (self, self->scroll_target);
+  else
+    scroll_now (self, self->scroll_target);
+  return G_SOURCE_REMOVE;
+}
+
 void
 hl_sheet_list_scroll_to (HlSheetList *self, guint position)
 {
-  if (position < hl_sheet_get_n_rows (self->sheet))
-    gtk_widget_activate_action (self->view, "list.scroll-to-item", "u", position);
+  if (self->n_ticks_to_scroll == 0)
+    gtk_widget_add_tick_callback (GTK_WIDGET (self), scroll_after_layout, NULL, NULL);
+  self->n_ticks_to_scroll = 2;
+  self->scroll_target = position;
 }
 
 guint
@@ -239,6 +265,7 @@ on_pressed (HlSheetList *self, int n_presses, double x, double y, GtkGesture *ge
 static void
 on_picked (HlSheetList *self, guint position)
 {
+  self->scroll_target = position; /* a scroll that is still to come must not lead away */
   g_signal_emit (self, signals[PICKED], 0, position);
 }
 
