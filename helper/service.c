@@ -29,6 +29,9 @@ static const char interface_xml[] = "<node><interface name='" HL_HELPER_INTERFAC
                                     "<method name='Read'>"
                                     "  <arg name='readings' type='a(tttt)' direction='out'/>"
                                     "</method>"
+                                    "<method name='Revive'>"
+                                    "  <arg name='ids' type='a(tu)' direction='out'/>"
+                                    "</method>"
                                     "<method name='GetTracepoints'>"
                                     "  <arg name='events' type='s'/>"
                                     "  <arg name='names' type='as' direction='out'/>"
@@ -222,6 +225,8 @@ use_lease (HlService *service, GDBusMethodInvocation *invocation, GUnixFDList *f
 
   if (g_str_equal (method, "Read"))
     return g_variant_new ("(@a(tttt))", hl_event_set_read (hl_lease_get_events (client->lease)));
+  if (g_str_equal (method, "Revive"))
+    return g_variant_new ("(@a(tu))", hl_event_set_revive (hl_lease_get_events (client->lease)));
   if (g_str_equal (method, "GetRings"))
     {
       g_variant_get (arguments, "(u)", &first);

@@ -76,6 +76,9 @@ drain (gpointer data)
           round_end_us = g_get_monotonic_time () + ROUND_US;
         }
 
+      g_autoptr (GVariant) revived_ids = hl_run_revive (run);
+      if (revived_ids != NULL)
+        hl_stream_add_ids (capture->stream, revived_ids);
       if (end == HL_CAPTURE_TARGET_EXITED)
         end = follow_hand_over (capture);
     }

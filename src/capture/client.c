@@ -210,6 +210,14 @@ hl_client_read (HlClient *client, GError **error)
   return reply != NULL ? g_variant_get_child_value (reply, 0) : NULL;
 }
 
+GVariant *
+hl_client_revive (HlClient *client, GError **error)
+{
+  g_autoptr (GVariant) reply = call (client, "Revive", NULL, "(a(tu))", NULL, NULL, error);
+
+  return reply != NULL ? g_variant_get_child_value (reply, 0) : NULL;
+}
+
 gboolean
 hl_client_supply_tracepoints (HlClient *client, HlEventSources *sources, const char *const *events,
                               GCancellable *cancellable, GError **error)

@@ -25,6 +25,7 @@ int hl_client_steal_kallsyms (HlClient *client);
 gboolean hl_client_fetch_rings (HlClient *client, GArray *fds, GError **error);
 gboolean hl_client_enable (HlClient *client, gboolean enabled, GError **error);
 GVariant *hl_client_read (HlClient *client, GError **error);
+GVariant *hl_client_revive (HlClient *client, GError **error);
 
 /* For a user who cannot read tracefs: gives @sources the names of all tracepoints, and the formats
  * of those that occur in @events, an array of event texts that may be NULL. */

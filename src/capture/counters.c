@@ -26,6 +26,7 @@ drive (gpointer data)
       g_autoptr (HlTap) old_tap = NULL;
 
       end = hl_run_wait (counters->run, CHECK_MS);
+      G_GNUC_UNUSED g_autoptr (GVariant) ids = hl_run_revive (counters->run);
       if (end == HL_CAPTURE_TARGET_EXITED && hl_run_follow (counters->run, NULL, &old_tap))
         end = HL_CAPTURE_RUNNING;
     }

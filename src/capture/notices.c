@@ -17,8 +17,7 @@ static const struct
         N_("The events of a weak group do not fit together, and are measured separately.") },
         { HL_FALLBACK_BARE_WAITS,
           N_("Waiting time is measured without its stacks, as those need permission.") },
-          { HL_FALLBACK_OFFLINE_CPU,
-            N_("Some of the chosen CPUs are offline, and are left out.") },
+          { HL_FALLBACK_OFFLINE_CPU, N_("Some of the chosen CPUs are offline.") },
             { HL_FALLBACK_UNSETTLED_THREADS,
               N_("Threads came and went too fast to be sure that each is measured. Launch the program from "
        "Hotline to be sure.") },

@@ -13,6 +13,7 @@
 
 /* An application that exits later than this was quit, and did not hand over. */
 #define HAND_OVER_US (10 * G_USEC_PER_SEC)
+#define REVIVE_US 500000
 
 struct HlRun
 {
@@ -22,6 +23,7 @@ struct HlRun
   GCancellable *stop;
   int wake_up_fd;
   gboolean measuring;
+  gint64 revived_us;
   gboolean may_hand_over, follows_descendants;
 
   GMutex lock; /* for the rest, which the driving thread may read without it */
@@ -194,6 +196,31 @@ hl_run_wait (HlRun *run, int timeout_ms)
   if (run->watch != NULL && !hl_watch_update (run->watch))
     return HL_CAPTURE_TARGET_EXITED;
   return g_get_monotonic_time () / 1e3 >= end_ms ? HL_CAPTURE_TIME_UP : HL_CAPTURE_RUNNING;
+}
+
+static GVariant *
+revive_tap (HlRun *run)
+{
+  LOCKED (&run->tap_lock);
+
+  return hl_tap_revive (run->tap, NULL);
+}
+
+GVariant *
+hl_run_revive (HlRun *run)
+{
+  gint64 now_us = g_get_monotonic_time ();
+
+  if (hl_target_is_tasks (run->spec->target) || now_us - run->revived_us < REVIVE_US)
+    return NULL;
+  run->revived_us = now_us;
+
+  g_autoptr (GVariant) ids = revive_tap (run);
+  if (ids == NULL || g_variant_n_children (ids) == 0)
+    return NULL;
+  hl_run_take_notice (run, g_strdup (_("A CPU came back online, and was not measured for up to a "
+                                       "second after that.")));
+  return g_steal_pointer (&ids);
 }
 
 static void

@@ -19,6 +19,10 @@ gboolean hl_run_begin (HlRun *run, GError **error);
 /* Returns when a ring fills, the time is over, or there is a reason to end. */
 HlCaptureEnd hl_run_wait (HlRun *run, int timeout_ms);
 
+/* Call this after each wait. Returns the ids of events that were just opened on a CPU that has come
+ * back online, as in a description; else NULL. */
+GVariant *hl_run_revive (HlRun *run);
+
 /* After HL_CAPTURE_TARGET_EXITED: goes on with whatever took over from a launched application,
  * which may be among its @descendants (a set of pids, or NULL). Otherwise the tap is a new one,
  * and

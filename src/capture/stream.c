@@ -126,9 +126,8 @@ hl_stream_free (HlStream *stream)
 }
 
 void
-hl_stream_add_tap (HlStream *stream, const HlTap *tap)
+hl_stream_add_ids (HlStream *stream, GVariant *ids)
 {
-  g_autoptr (GVariant) ids = hl_tap_dup_member (tap, HL_DESCRIPTION_IDS);
   GVariantIter iter;
   guint64 id;
   guint32 event;
@@ -137,7 +136,14 @@ hl_stream_add_tap (HlStream *stream, const HlTap *tap)
   while (g_variant_iter_next (&iter, "(tu)", &id, &event))
     hl_event_table_add_ids (&stream->kernel_events, event,
                             hl_cursor ((const guint8 *) &id, sizeof id, FALSE));
+}
 
+void
+hl_stream_add_tap (HlStream *stream, const HlTap *tap)
+{
+  g_autoptr (GVariant) ids = hl_tap_dup_member (tap, HL_DESCRIPTION_IDS);
+
+  hl_stream_add_ids (stream, ids);
   stream->n_lost_by_kernel = 0;
   hl_preamble_add_tasks (hl_queue_get_buffer (stream->queue), tap);
 }

@@ -19,6 +19,8 @@ void hl_stream_free (HlStream *stream);
 
 /* Call this before draining a tap, be it the first or another with the same events. */
 void hl_stream_add_tap (HlStream *stream, const HlTap *tap);
+/* And this for events that it opens later, with ids as in its description. */
+void hl_stream_add_ids (HlStream *stream, GVariant *ids);
 
 void hl_stream_drain (HlStream *stream, const HlTap *tap);
 

@@ -294,3 +294,10 @@ hl_tap_read (HlTap *tap, GError **error)
     }
   return g_memdup2 (g_variant_get_data (readings), g_variant_get_size (readings));
 }
+
+GVariant *
+hl_tap_revive (HlTap *tap, GError **error)
+{
+  return tap->set != NULL ? g_variant_ref_sink (hl_event_set_revive (tap->set))
+                          : hl_client_revive (tap->client, error);
+}

@@ -37,3 +37,5 @@ int hl_tap_steal_kallsyms (HlTap *tap);
 /* These fail only if the helper has gone. There is a reading for each event. */
 gboolean hl_tap_enable (HlTap *tap, gboolean enabled, GError **error);
 HlReading *hl_tap_read (HlTap *tap, GError **error);
+/* As hl_event_set_revive(), but not floating. */
+GVariant *hl_tap_revive (HlTap *tap, GError **error);

@@ -336,9 +336,11 @@ test_break_perf_events (int code, int cpu)
 {
   struct sock_filter program[] = {
     BPF_STMT (BPF_LD | BPF_W | BPF_ABS, offsetof (struct seccomp_data, nr)),
-    BPF_JUMP (BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 3),
+    BPF_JUMP (BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, cpu == TEST_ANY ? 4 : 0, 5),
+    BPF_STMT (BPF_LD | BPF_W | BPF_ABS, offsetof (struct seccomp_data, args[1])),
+    BPF_JUMP (BPF_JMP | BPF_JEQ | BPF_K, -1, 0, 3),
     BPF_STMT (BPF_LD | BPF_W | BPF_ABS, offsetof (struct seccomp_data, args[2])),
-    BPF_JUMP (BPF_JMP | BPF_JEQ | BPF_K, cpu, 0, cpu != TEST_ANY),
+    BPF_JUMP (BPF_JMP | BPF_JEQ | BPF_K, cpu, 0, 1),
     BPF_STMT (BPF_RET | BPF_K, SECCOMP_RET_ERRNO | code),
     BPF_STMT (BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
   };

@@ -85,6 +85,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (TestPeer, test_peer_free)
 /* Sends a line, and returns the number that comes back. */
 gint64 test_peer_ask (TestPeer *peer, const char *line);
 
-/* Makes perf_event_open() fail with @code in this process and its children: on @cpu, or TEST_ANY.
- */
+/* Makes perf_event_open() fail with @code in this process and its children: always for TEST_ANY,
+ * else for CPU-wide events on @cpu. */
 void test_break_perf_events (int code, int cpu);

@@ -3,6 +3,7 @@
 #include "capture/tally.h"
 
 #include <errno.h>
+#include <sys/ioctl.h>
 
 #define CALLS "-e syscalls:sys_enter_getppid --call-graph none"
 #define NOBODY 65534
@@ -168,6 +169,43 @@ test_offline_cpu (void)
     }
 }
 
+/* What going offline does to a CPU's events: they stop, and nothing starts them again. */
+static void
+stop_all_events (void)
+{
+  g_autoptr (GArray) fds = hl_ids_list ("/proc/self/fd");
+
+  for (guint i = 0; i < fds->len; i++)
+    ioctl (g_array_index (fds, gint32, i), PERF_EVENT_IOC_DISABLE, 0);
+}
+
+static void
+test_cpus_come_back (void)
+{
+  g_autoptr (TestPeer) peer =
+      test_peer_new (HL_TEST_ARGV ("taskset", "-c", "0", test_get_workload (), "serve", "10"));
+  const HlCaptureSpec *spec = test_spec (CALLS " --filter 'common_pid == %d' -C 0", peer->id);
+  g_autoptr (TestTally) tally = test_tally_new (test_start (spec));
+  g_autoptr (HlCounters) counters = hl_counters_start (spec, NULL, NULL);
+
+  test_peer_ask (peer, "");
+  stop_all_events ();
+  for (guint n_notices = 0; n_notices == 0 || !test_has_notice (tally->capture, "came back");)
+    {
+      g_auto (GStrv) notices = hl_counters_dup_notices (counters);
+
+      n_notices = g_strv_length (notices);
+      g_usleep (10000);
+    }
+  test_peer_ask (peer, "");
+  hl_capture_stop (tally->capture);
+  test_tally_read (tally, G_MAXUINT);
+
+  g_autoptr (GArray) counts = hl_counters_read (counters, NULL, NULL);
+  g_assert_cmpuint (g_array_index (counts, HlCount, 0).count, ==, 20);
+  g_assert_cmpuint (tally->samples->len, ==, 20);
+}
+
 static void
 test_user_under_churn (void)
 {
@@ -223,6 +261,7 @@ main (int argc, char **argv)
   test_add_as_root ("/targets/system", test_system);
   test_add_as_root ("/targets/chosen-cpu", test_chosen_cpu);
   test_add_as_root ("/targets/offline-cpu", test_offline_cpu);
+  test_add_as_root ("/targets/cpus-come-back", test_cpus_come_back);
   test_add_as_root ("/targets/user-under-churn", test_user_under_churn);
   test_add_as_root ("/targets/control-group", test_control_group);
   test_add_as_root ("/targets/missing", test_missing_targets);

@@ -293,7 +293,7 @@ attach_with_witnesses (gint32 pid, const HlAttachFuncs *funcs, gpointer data, gb
     .pid = pid,
     .funcs = funcs,
     .data = data,
-    .cpus = hl_cpus_read (HL_CPUS_PRESENT),
+    .cpus = hl_cpus_list_present (),
     .roots = g_ptr_array_new_with_free_func ((GDestroyNotify) root_free),
     .witnesses = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, g_free),
     .threads = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) thread_free),

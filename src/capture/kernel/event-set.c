@@ -1,13 +1,13 @@
 #include "capture/kernel/event-set.h"
 
 #include "capture/kernel/attach.h"
+#include "capture/kernel/pulse.h"
 #include "capture/kernel/site.h"
 #include "capture/kernel/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gi18n.h>
-#include <sys/ioctl.h>
 
 #define MAX_TOTAL_RING_BYTES (128 << 20)
 
@@ -18,6 +18,12 @@ struct HlEventSet
   guint n_descriptors;
   GArray *cpus;
   GPtrArray *rings; /* in the order of the CPUs */
+  gboolean enabled;
+
+  /* For a target that is a set of CPUs. */
+  GArray *pulses;
+  int cgroup_fd;      /* or -1 */
+  HlReading *retired; /* the totals of the sites that had to be replaced */
 };
 
 typedef struct
@@ -27,22 +33,29 @@ typedef struct
   HlRefusal refusal;
 } Opening;
 
-static gboolean
-fail_for_id (GError **error, gint32 id, const char *sentence)
+static GArray *
+get_site (const HlEventSet *set, gint32 key)
 {
-  g_autofree char *subject = g_strdup_printf ("%d", id);
+  return g_hash_table_lookup (set->sites, GINT_TO_POINTER (key));
+}
 
-  return hl_capture_fail (error, HL_CAPTURE_ERROR_NO_TARGET, subject, sentence);
+/* Takes over @site, which may be NULL. */
+static void
+replace_site (HlEventSet *set, gint32 key, GArray *site)
+{
+  const GArray *old = get_site (set, key);
+
+  set->n_descriptors += (site != NULL ? site->len : 0) - (old != NULL ? old->len : 0);
+  if (site != NULL)
+    g_hash_table_insert (set->sites, GINT_TO_POINTER (key), site);
+  else
+    g_hash_table_remove (set->sites, GINT_TO_POINTER (key));
 }
 
 static void
 close_site (gpointer data, gint32 key)
 {
-  HlEventSet *set = ((Opening *) data)->set;
-  const GArray *site = g_hash_table_lookup (set->sites, GINT_TO_POINTER (key));
-
-  set->n_descriptors -= site != NULL ? site->len : 0;
-  g_hash_table_remove (set->sites, GINT_TO_POINTER (key));
+  replace_site (((Opening *) data)->set, key, NULL);
 }
 
 static gboolean
@@ -54,9 +67,7 @@ open_site (Opening *opening, gint32 key, const HlPlace *place, GError **error)
   if (site == NULL)
     return FALSE;
 
-  close_site (opening, key);
-  g_hash_table_insert (set->sites, GINT_TO_POINTER (key), site);
-  set->n_descriptors += site->len;
+  replace_site (set, key, site);
   if (set->n_descriptors > opening->request->max_descriptors)
     return hl_capture_fail (error, HL_CAPTURE_ERROR_LIMIT, NULL,
                             _("That takes more descriptors than one user may have. Choose fewer "
@@ -120,91 +131,51 @@ open_threads (Opening *opening, const GArray *tids, GError **error)
   return TRUE;
 }
 
+static HlPlace
+get_cpu_place (const HlEventSet *set, const HlPulse *pulse)
+{
+  return (HlPlace){ set->cgroup_fd, set->cgroup_fd >= 0 ? PERF_FLAG_PID_CGROUP : 0, &pulse->cpu,
+                    1 };
+}
+
 static gboolean
 open_cpus (Opening *opening, GError **error)
 {
-  const HlOpenRequest *request = opening->request;
+  const char *chosen = opening->request->spec->cpus;
   HlEventSet *set = opening->set;
-  HlPlace place = { .pid = -1, .n_cpus = 1 };
 
-  if (request->spec->target == HL_TARGET_CGROUP)
-    place = (HlPlace){ request->cgroup_fd, PERF_FLAG_PID_CGROUP, .n_cpus = 1 };
-
-  for (guint i = set->cpus->len; i-- > 0;)
+  for (guint i = 0; i < set->pulses->len; i++)
     {
+      HlPulse *pulse = &g_array_index (set->pulses, HlPulse, i);
+      HlPlace place = get_cpu_place (set, pulse);
       g_autoptr (GError) failure = NULL;
 
-      place.cpus = &g_array_index (set->cpus, gint32, i);
-      if (open_site (opening, *place.cpus, &place, &failure))
+      hl_pulse_check (pulse);
+      if (open_site (opening, pulse->cpu, &place, &failure))
         continue;
       if (opening->refusal.event != HL_TRACKER || opening->refusal.code != ENODEV)
         {
           g_propagate_error (error, g_steal_pointer (&failure));
           return FALSE;
         }
-      g_array_remove_index (set->cpus, i);
-      if (request->spec->cpus != NULL)
+      if (chosen != NULL)
         set->plan->fallbacks |= HL_FALLBACK_OFFLINE_CPU;
     }
 
-  return set->cpus->len > 0
-         || hl_capture_fail (error, HL_CAPTURE_ERROR_NO_TARGET, request->spec->cpus,
+  return g_hash_table_size (set->sites) > 0
+         || hl_capture_fail (error, HL_CAPTURE_ERROR_NO_TARGET, chosen,
                              _("None of the chosen CPUs is online."));
 }
 
-/* A task's events can be opened for an offline CPU too, and work once it is back. */
-static GArray *
-choose_cpus (const HlCaptureSpec *spec, GError **error)
+static gboolean
+prepare_cpus (HlEventSet *set, const HlOpenRequest *request, GError **error)
 {
-  g_autoptr (GArray) present = hl_cpus_read (HL_CPUS_PRESENT);
+  for (guint i = 0; i < set->cpus->len; i++)
+    g_array_append_vals (set->pulses, &(HlPulse){ g_array_index (set->cpus, gint32, i), -1 }, 1);
 
-  if (spec->cpus == NULL || hl_target_is_tasks (spec->target))
-    return g_steal_pointer (&present);
-
-  g_autoptr (GArray) chosen = hl_cpus_parse (spec->cpus);
-  if (chosen == NULL)
-    {
-      hl_capture_fail (error, HL_CAPTURE_ERROR_INVALID, spec->cpus,
-                       _("This is not a list of CPUs, such as 0,2-3."));
-      return NULL;
-    }
-  for (guint i = 0; i < chosen->len; i++)
-    if (!hl_ids_contain (present, g_array_index (chosen, gint32, i)))
-      {
-        fail_for_id (error, g_array_index (chosen, gint32, i), _("There is no such CPU."));
-        return NULL;
-      }
-  return g_steal_pointer (&chosen);
-}
-
-/* The processes that the target lies in, each once. */
-static GArray *
-find_processes (const HlCaptureSpec *spec, GError **error)
-{
-  if (!hl_target_is_tasks (spec->target))
-    return hl_ids_list ("/proc");
-
-  g_autoptr (GArray) pids = g_array_new (FALSE, FALSE, sizeof (gint32));
-  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
-
-  for (guint i = 0; i < spec->ids->len; i++)
-    {
-      gint32 id = g_array_index (spec->ids, gint32, i);
-      gint32 pid = hl_proc_find_process (id);
-
-      if (pid <= 0)
-        {
-          fail_for_id (error, id, _("There is no such process or thread."));
-          return NULL;
-        }
-      if (g_hash_table_add (seen, GINT_TO_POINTER (pid)))
-        g_array_append_val (pids, pid);
-    }
-
-  if (pids->len > 0)
-    return g_steal_pointer (&pids);
-  hl_capture_fail (error, HL_CAPTURE_ERROR_INVALID, NULL, _("No process was chosen."));
-  return NULL;
+  return request->spec->target != HL_TARGET_CGROUP
+         || (set->cgroup_fd = fcntl (request->cgroup_fd, F_DUPFD_CLOEXEC, 0)) >= 0
+         || hl_perf_fail (error, errno, NULL);
 }
 
 static gboolean
@@ -272,20 +243,7 @@ open_rings (HlEventSet *set, const HlOpenRequest *request, GError **error)
     return FALSE;
 
   g_autoptr (GArray) descriptors = list_descriptors (set);
-  for (guint i = 0; i < descriptors->len; i++)
-    {
-      const HlDescriptor *descriptor = &g_array_index (descriptors, HlDescriptor, i);
-      guint ring = 0;
-
-      while (g_array_index (set->cpus, gint32, ring) != descriptor->cpu)
-        ring++;
-      if (ioctl (descriptor->fd, PERF_EVENT_IOC_SET_OUTPUT,
-                 hl_ring_get_fd (set->rings->pdata[ring]))
-              != 0
-          && errno != ENODEV)
-        return hl_perf_fail (error, errno, NULL);
-    }
-  return TRUE;
+  return hl_site_join_rings (descriptors, set->cpus, set->rings, error);
 }
 
 static GVariant *
@@ -307,32 +265,17 @@ describe_events (const HlPlan *plan)
 }
 
 static GVariant *
-describe_ids (const HlEventSet *set)
-{
-  GVariantBuilder ids = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(tu)"));
-  g_autoptr (GArray) descriptors = list_descriptors (set);
-
-  for (guint i = 0; i < descriptors->len; i++)
-    {
-      const HlDescriptor *descriptor = &g_array_index (descriptors, HlDescriptor, i);
-
-      if (descriptor->event != HL_TRACKER)
-        g_variant_builder_add (&ids, "(tu)", hl_perf_get_id (descriptor->fd), descriptor->event);
-    }
-  return g_variant_builder_end (&ids);
-}
-
-static GVariant *
 describe (const HlEventSet *set, const HlOpenRequest *request, const GArray *pids)
 {
+  g_autoptr (GArray) descriptors = list_descriptors (set);
   g_autofree char *modules = NULL;
 
   if (hl_plan_sees_kernel (set->plan))
     g_file_get_contents ("/proc/modules", &modules, NULL, NULL);
 
   return g_variant_ref_sink (
-      g_variant_new ("(@*@*uut@*^ay)", describe_events (set->plan), describe_ids (set),
-                     set->plan->fallbacks, set->rings->len,
+      g_variant_new ("(@*@*uut@*^ay)", describe_events (set->plan),
+                     hl_site_describe_ids (descriptors), set->plan->fallbacks, set->rings->len,
                      (guint64) (set->rings->len > 0 ? hl_ring_get_size (set->rings->pdata[0]) : 0),
                      hl_tasks_describe (pids, request->owner), modules ?: ""));
 }
@@ -344,9 +287,12 @@ hl_event_set_open (const HlOpenRequest *request, GVariant **description, GError 
   g_autoptr (GArray) pids = NULL;
 
   set->sites = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_array_unref);
+  set->pulses = g_array_new (FALSE, FALSE, sizeof (HlPulse));
+  g_array_set_clear_func (set->pulses, (GDestroyNotify) hl_pulse_clear);
+  set->cgroup_fd = -1;
   if ((set->plan = hl_plan_new (request->spec, request->flags, request->sources, error)) == NULL
-      || (set->cpus = choose_cpus (request->spec, error)) == NULL
-      || (pids = find_processes (request->spec, error)) == NULL)
+      || (set->cpus = hl_target_list_cpus (request->spec, error)) == NULL
+      || (pids = hl_target_list_processes (request->spec, error)) == NULL)
     return NULL;
 
   if (set->plan->n_events > request->max_events)
@@ -356,7 +302,9 @@ hl_event_set_open (const HlOpenRequest *request, GVariant **description, GError 
                          "another capture."));
       return NULL;
     }
-  if (!open_with_fallbacks (set, request, pids, error))
+  set->retired = g_new0 (HlReading, set->plan->n_events);
+  if ((!hl_target_is_tasks (request->spec->target) && !prepare_cpus (set, request, error))
+      || !open_with_fallbacks (set, request, pids, error))
     return NULL;
 
   if (request->flags & HL_OPEN_COUNTING)
@@ -383,6 +331,10 @@ hl_event_set_free (HlEventSet *set)
   g_clear_pointer (&set->rings, g_ptr_array_unref);
   g_clear_pointer (&set->cpus, g_array_unref);
   g_clear_pointer (&set->plan, hl_plan_free);
+  g_array_unref (set->pulses);
+  if (set->cgroup_fd >= 0)
+    close (set->cgroup_fd);
+  g_free (set->retired);
   g_free (set);
 }
 
@@ -416,21 +368,51 @@ hl_event_set_enable (HlEventSet *set, gboolean enabled)
   g_autoptr (GArray) descriptors = list_descriptors (set);
 
   /* Twice, as a thread that is being created during the first pass can inherit the old state. */
-  for (guint i = 0; i < 2 * descriptors->len; i++)
-    {
-      const HlDescriptor *descriptor =
-          &g_array_index (descriptors, HlDescriptor, i % descriptors->len);
+  hl_site_enable (descriptors, enabled);
+  hl_site_enable (descriptors, enabled);
+  set->enabled = enabled;
+}
 
-      if (descriptor->event != HL_TRACKER)
-        ioctl (descriptor->fd, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+/* Appends the new descriptors to @opened. */
+static void
+revive_cpu (HlEventSet *set, HlPulse *pulse, GArray *opened)
+{
+  HlPlace place = get_cpu_place (set, pulse);
+  const GArray *old = get_site (set, pulse->cpu);
+  HlRefusal refusal;
+
+  if (old != NULL)
+    hl_site_read (set->plan, old, set->retired);
+  replace_site (set, pulse->cpu, NULL);
+
+  g_autoptr (GArray) site = hl_site_open (set->plan, &place, &refusal, NULL);
+  if (site == NULL
+      || (set->rings->len > 0 && !hl_site_join_rings (site, set->cpus, set->rings, NULL)))
+    {
+      hl_pulse_clear (pulse); /* so as to try again */
+      return;
     }
+  hl_site_enable (site, set->enabled);
+  g_array_append_vals (opened, site->data, site->len);
+  replace_site (set, pulse->cpu, g_steal_pointer (&site));
+}
+
+GVariant *
+hl_event_set_revive (HlEventSet *set)
+{
+  g_autoptr (GArray) opened = g_array_new (FALSE, FALSE, sizeof (HlDescriptor));
+
+  for (guint i = 0; i < set->pulses->len; i++)
+    if (hl_pulse_check (&g_array_index (set->pulses, HlPulse, i)))
+      revive_cpu (set, &g_array_index (set->pulses, HlPulse, i), opened);
+  return hl_site_describe_ids (opened);
 }
 
 GVariant *
 hl_event_set_read (HlEventSet *set)
 {
   const HlPlan *plan = set->plan;
-  g_autofree HlReading *readings = g_new0 (HlReading, plan->n_events);
+  g_autofree HlReading *readings = g_memdup2 (set->retired, plan->n_events * sizeof (HlReading));
   GHashTableIter iter;
   gpointer site;
 

@@ -55,5 +55,9 @@ int hl_event_set_open_kallsyms (const HlEventSet *set);
 
 void hl_event_set_enable (HlEventSet *set, gboolean enabled);
 
+/* Opens CPU-wide events again on the CPUs that have come back online. Returns their ids, floating,
+ * as in the description. */
+GVariant *hl_event_set_revive (HlEventSet *set);
+
 /* A floating "a(tttt)": an HlReading for each event. */
 GVariant *hl_event_set_read (HlEventSet *set);

@@ -29,12 +29,6 @@
 #define MIN_WANTED_RING_BYTES (1 << 20)
 #define MAX_WANTED_RING_BYTES (16 << 20)
 
-gboolean
-hl_target_is_tasks (HlTarget target)
-{
-  return target == HL_TARGET_LAUNCH || target == HL_TARGET_PROCESSES || target == HL_TARGET_THREADS;
-}
-
 static struct perf_event_attr *
 first_attr (const HlEvent *event)
 {

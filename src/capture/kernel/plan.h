@@ -1,7 +1,7 @@
 /* The events of a spec as complete attrs, and what to settle for when the kernel refuses one. */
 #pragma once
 
-#include "capture/spec.h"
+#include "capture/kernel/target.h"
 #include "events/event.h"
 
 typedef enum
@@ -62,6 +62,3 @@ gboolean hl_plan_sees_kernel (const HlPlan *plan);
 
 /* The size of a ring that gives its reader time to be late. */
 gsize hl_plan_get_ring_bytes (const HlPlan *plan);
-
-/* Whether the target is a set of tasks, and not of CPUs. */
-gboolean hl_target_is_tasks (HlTarget target);

@@ -1,9 +1,11 @@
 #include "capture/kernel/site.h"
 
+#include "capture/kernel/ring.h"
 #include "capture/kernel/system.h"
 
 #include <errno.h>
 #include <math.h>
+#include <sys/ioctl.h>
 
 static void
 close_descriptor (gpointer descriptor)
@@ -138,6 +140,51 @@ hl_site_open (const HlPlan *plan, const HlPlace *place, HlRefusal *refusal, GErr
           return NULL;
     }
   return g_steal_pointer (&site);
+}
+
+gboolean
+hl_site_join_rings (const GArray *site, const GArray *cpus, const GPtrArray *rings, GError **error)
+{
+  for (guint i = 0; i < site->len; i++)
+    {
+      const HlDescriptor *descriptor = &g_array_index (site, HlDescriptor, i);
+      guint ring = 0;
+
+      while (g_array_index (cpus, gint32, ring) != descriptor->cpu)
+        ring++;
+      if (ioctl (descriptor->fd, PERF_EVENT_IOC_SET_OUTPUT, hl_ring_get_fd (rings->pdata[ring]))
+              != 0
+          && errno != ENODEV)
+        return hl_perf_fail (error, errno, NULL);
+    }
+  return TRUE;
+}
+
+void
+hl_site_enable (const GArray *site, gboolean enabled)
+{
+  for (guint i = 0; i < site->len; i++)
+    {
+      const HlDescriptor *descriptor = &g_array_index (site, HlDescriptor, i);
+
+      if (descriptor->event != HL_TRACKER)
+        ioctl (descriptor->fd, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+    }
+}
+
+GVariant *
+hl_site_describe_ids (const GArray *site)
+{
+  GVariantBuilder ids = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(tu)"));
+
+  for (guint i = 0; i < site->len; i++)
+    {
+      const HlDescriptor *descriptor = &g_array_index (site, HlDescriptor, i);
+
+      if (descriptor->event != HL_TRACKER)
+        g_variant_builder_add (&ids, "(tu)", hl_perf_get_id (descriptor->fd), descriptor->event);
+    }
+  return g_variant_builder_end (&ids);
 }
 
 static guint64

@@ -29,6 +29,13 @@ typedef struct
 /* An array of HlDescriptor that closes them, with the events disabled. */
 GArray *hl_site_open (const HlPlan *plan, const HlPlace *place, HlRefusal *refusal, GError **error);
 
+/* These three take the descriptors of any number of sites. @rings are those of @cpus. */
+gboolean hl_site_join_rings (const GArray *site, const GArray *cpus, const GPtrArray *rings,
+                             GError **error);
+void hl_site_enable (const GArray *site, gboolean enabled);
+/* A floating "a(tu)": the kernel's ids, each with the index of its event. */
+GVariant *hl_site_describe_ids (const GArray *site);
+
 typedef struct
 {
   guint64 count, enabled_ns, running_ns, n_lost;

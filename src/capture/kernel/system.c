@@ -148,8 +148,9 @@ hl_cpus_parse (const char *text)
 }
 
 GArray *
-hl_cpus_read (const char *path)
+hl_cpus_list_present (void)
 {
+  const char *path = "/sys/devices/system/cpu/present";
   g_autofree char *text = NULL;
   GArray *cpus = g_file_get_contents (path, &text, NULL, NULL) ? hl_cpus_parse (text) : NULL;
 

@@ -6,9 +6,6 @@
 #include <linux/perf_event.h>
 #include <sys/resource.h>
 
-#define HL_CPUS_PRESENT "/sys/devices/system/cpu/present"
-#define HL_CPUS_ONLINE "/sys/devices/system/cpu/online"
-
 /* Returns -1 and sets errno on failure. Raises the soft limit on descriptors if it is in the way.
  */
 int hl_perf_open (const struct perf_event_attr *attr, int pid, int cpu, int group_fd, gulong flags);
@@ -25,7 +22,7 @@ struct rlimit hl_system_get_descriptor_limit (void);
 
 /* Ascending arrays of gint32. @text is like "0,2-3"; NULL if it is not. */
 GArray *hl_cpus_parse (const char *text);
-GArray *hl_cpus_read (const char *path);
+GArray *hl_cpus_list_present (void);
 /* The numbered entries of a folder in /proc; none if it has gone. */
 GArray *hl_ids_list (const char *folder);
 GArray *hl_ids_list_threads (gint32 pid);
