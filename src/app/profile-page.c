@@ -132,7 +132,7 @@ place_divider (GtkPaned *paned)
 static void
 add_views (HlProfilePage *self)
 {
-  GtkWidget *timeline = hl_timeline_new (self->document);
+  GtkWidget *timeline;
 
   self->views = hl_views_new (self->document);
   self->annotation = hl_annotation_pane_new (self->document);
@@ -144,6 +144,8 @@ add_views (HlProfilePage *self)
   g_signal_connect_object (self->views, "notify::visible-child", G_CALLBACK (leave_info), self,
                            G_CONNECT_SWAPPED);
 
+  /* Last, because jobs run in the order in which their widgets were made. */
+  timeline = hl_timeline_new (self->document);
   gtk_box_prepend (self->profile_box, hl_switch_bar_new (self->document));
   gtk_box_prepend (self->profile_box, timeline);
   g_settings_bind (hl_settings_get (), "show-timeline", timeline, "visible", G_SETTINGS_BIND_GET);

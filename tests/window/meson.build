@@ -1,4 +1,5 @@
 window_programs = [
+  helper,
   hotline,
   hotline_cli,
   events_workload,
@@ -17,6 +18,7 @@ foreach name : [
   'events',
   'files',
   'live',
+  'permissions',
   'switches',
   'views',
   'waiting',
