@@ -11,3 +11,11 @@ foreach name : ['access', 'promises']
   }}
 endforeach
 test_programs += {'helper/unit': {'sources': files('test-unit.c')}}
+
+test('helper/window', files('test-window.py'),
+  protocol: 'tap',
+  env: test_env,
+  depends: window_programs + [helper],
+  suite: 'helper',
+  timeout: 900,
+)
