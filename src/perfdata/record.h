@@ -37,6 +37,8 @@ typedef struct
   guint32 raw_size;
 
   /* What only filters and saving look at. */
+  const struct perf_branch_entry *branches; /* none of a call stack */
+  guint32 n_branches;
   guint64 id, addr, weight, data_src, transaction, phys_addr, cgroup;
   guint64 data_page_size, code_page_size;
 } HlSampleRecord;

@@ -46,13 +46,16 @@ attr_without_stack_memory (struct perf_event_attr attr)
 {
   gboolean has_stacks = attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER)
                         || attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK;
+  gboolean has_branches = attr.sample_type & PERF_SAMPLE_BRANCH_STACK
+                          && !(attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
 
   attr.sample_type = (attr.sample_type & KEPT_IF_SAMPLED) | ALWAYS_SAMPLED
+                     | (has_branches ? PERF_SAMPLE_BRANCH_STACK : 0)
                      | (has_stacks ? PERF_SAMPLE_CALLCHAIN : 0);
   attr.sample_id_all = 1;
   attr.exclude_callchain_user = 0;
   attr.read_format &= PERF_FORMAT_LOST;
-  attr.branch_sample_type = 0;
+  attr.branch_sample_type &= has_branches ? PERF_SAMPLE_BRANCH_HW_INDEX - 1 : 0;
   attr.sample_regs_user = attr.sample_regs_intr = 0;
   attr.sample_stack_user = attr.aux_sample_size = 0;
   attr.__reserved_1 = 0; /* flags that an older perf refuses, deferred chains among them */

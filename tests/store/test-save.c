@@ -67,6 +67,21 @@ test_perf_agrees (gconstpointer flag)
 }
 
 static void
+test_branches_survive (void)
+{
+  const char *original = hl_test_need_shared ("corpus/quipper-branch-4.14.data");
+
+  if (original == NULL || !hl_test_need_program ("perf"))
+    return;
+  hl_test_succeed (HL_TEST_CLI, "save", "-i", original, "-o", "saved.data");
+
+  g_autofree char *before = hl_test_output ("perf", "script", "-f", "-F", "brstack", "-i", original);
+  g_autofree char *after = hl_test_output ("perf", "script", "-F", "brstack", "-i", "saved.data");
+  g_assert_cmpuint (count_matches (before, "/0x"), >, 100);
+  g_assert_cmpstr (after, ==, before);
+}
+
+static void
 test_perf_file (void)
 {
   if (!hl_test_need_root () || !hl_test_need_program ("perf"))
@@ -249,6 +264,7 @@ main (int argc, char **argv)
   hl_test_init (&argc, &argv);
   g_test_add_data_func ("/save/perf-agrees", "--output=perf.data", test_perf_agrees);
   g_test_add_data_func ("/save/perf-agrees-uncompressed", "--no-compress", test_perf_agrees);
+  g_test_add_func ("/save/branches-survive", test_branches_survive);
   g_test_add_func ("/save/perf-file", test_perf_file);
   g_test_add_func ("/save/tracepoint", test_tracepoint);
   g_test_add_func ("/save/details-survive", test_details_survive);

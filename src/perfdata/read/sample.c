@@ -72,6 +72,19 @@ join_call_stack (HlRecord *record, HlCursor branches, guint64 *chain)
 }
 
 static void
+keep_branches (HlSampleRecord *sample, HlCursor entries, guint64 count, guint64 *room)
+{
+  const guint n_words = BRANCH_ENTRY_SIZE / sizeof (guint64);
+
+  sample->branches = (gconstpointer) take_words (&entries, count * n_words, room);
+  sample->n_branches = count;
+
+  /* The flags are bit fields, which the other byte order lays out differently. */
+  for (guint64 i = 1; entries.swap && i <= count; i++)
+    room[i * n_words - 1] = 0;
+}
+
+static void
 decode_branches (HlEventLayout *layout, const struct perf_event_attr *attr, HlCursor *body,
                  HlSampleScratch *scratch)
 {
@@ -86,9 +99,14 @@ decode_branches (HlEventLayout *layout, const struct perf_event_attr *attr, HlCu
 
   if (!(attr->sample_type & PERF_SAMPLE_CALLCHAIN))
     layout->record.sample.callchain_length = 0;
-  if ((attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) && count > 0 && !body->overrun)
-    join_call_stack (&layout->record, hl_cursor (entries, count * BRANCH_ENTRY_SIZE, body->swap),
-                     scratch->callchain);
+  if (body->overrun)
+    return;
+
+  HlCursor branches = hl_cursor (entries, count * BRANCH_ENTRY_SIZE, body->swap);
+  if (!(attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK))
+    keep_branches (&layout->record.sample, branches, count, scratch->branches);
+  else if (count > 0)
+    join_call_stack (&layout->record, branches, scratch->callchain);
 }
 
 static inline void

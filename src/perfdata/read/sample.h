@@ -9,6 +9,7 @@ typedef struct
   HlCursor counters; /* the READ part of the latest sample that had one */
   guint64 regs[64];
   guint64 callchain[G_MAXUINT16 / sizeof (guint64) + 2];
+  guint64 branches[G_MAXUINT16 / sizeof (guint64)];
 } HlSampleScratch;
 
 /* Returns the event's own record, filled in; NULL if the sample is malformed or nobody's. */

@@ -7,6 +7,7 @@
 
 #define MAX_RECORD_SIZE (G_MAXUINT16 - 7)
 #define MAX_NAME_LENGTH 16384
+#define MAX_BRANCHES 256
 #define MAX_CHAIN_LENGTH 4096
 #define MAX_IDS_PER_RECORD ((MAX_RECORD_SIZE - 8 - HL_ENCODED_ATTR_SIZE) / 8)
 
@@ -215,6 +216,16 @@ encode_raw (GByteArray *out, const HlSampleRecord *sample)
 }
 
 static void
+encode_branches (GByteArray *out, const struct perf_event_attr *attr, const HlSampleRecord *sample)
+{
+  guint count = MIN (sample->n_branches, MAX_BRANCHES);
+
+  hl_encode_u64 (out, count);
+  encode_if (out, attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX, 0);
+  g_byte_array_append (out, (const guint8 *) sample->branches, count * sizeof *sample->branches);
+}
+
+static void
 encode_user_state (GByteArray *out, const struct perf_event_attr *attr,
                    const HlSampleRecord *sample)
 {
@@ -265,7 +276,7 @@ encode_sample (GByteArray *out, const struct perf_event_attr *attr, guint64 id,
   if (type & PERF_SAMPLE_RAW)
     encode_raw (out, sample);
   if (type & PERF_SAMPLE_BRANCH_STACK)
-    hl_encode_zeros (out, attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX ? 16 : 8);
+    encode_branches (out, attr, sample);
   encode_user_state (out, attr, sample);
   encode_if (out, type & PERF_SAMPLE_WEIGHT_TYPE, sample->weight);
   encode_if (out, type & PERF_SAMPLE_DATA_SRC, sample->data_src);
