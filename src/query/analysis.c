@@ -123,6 +123,7 @@ clear_analysis (gpointer data)
 {
   HlAnalysis *analysis = data;
 
+  g_clear_pointer (&analysis->trees, g_ptr_array_unref);
   hl_analyzer_unref (analysis->analyzer);
   for (HlSide side = hl_analysis_count_sides (analysis); side-- > 0;)
     {

@@ -56,6 +56,7 @@ typedef struct
   HlAnalyzer *analyzer;
   HlQuery query;
   HlAnalysisSide sides[HL_N_SIDES];
+  GPtrArray *trees; /* private */
 } HlAnalysis;
 
 /* @baseline may be NULL. An analyzer serves one profile and one baseline, or none, for life. */

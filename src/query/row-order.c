@@ -6,7 +6,6 @@ typedef struct
 {
   const char *text;          /* rising; NULL when ordering by weight */
   double weight, tie_weight; /* falling */
-  guint32 index;
 } SortKey;
 
 const char *
@@ -49,7 +48,7 @@ get_key (const HlRow *row, const HlTableSpec *spec)
     case HL_ORDER_TOTAL:
       return (SortKey){ NULL, now->total.period, now->self.period };
     case HL_ORDER_NAME:
-      return (SortKey){ hl_place_get_name (row->place), -(double) row->place->line,
+      return (SortKey){ hl_place_get_name (row->place), G_MAXUINT32 - row->place->line,
                         now->self.period };
     case HL_ORDER_DSO:
       return (SortKey){ row->place->dso != NULL ? row->place->dso : "", now->self.period,
@@ -61,36 +60,80 @@ get_key (const HlRow *row, const HlTableSpec *spec)
     }
 }
 
-static int
-compare_keys (const void *key_a, const void *key_b)
+/* Rises as a weight, which is never negative, falls. */
+static guint64
+get_rank (double weight)
 {
-  const SortKey *a = key_a;
-  const SortKey *b = key_b;
-  int by_text = a->text == b->text ? 0 : strcasecmp (a->text, b->text);
+  guint64 bits;
 
-  if (by_text != 0)
-    return by_text;
-  if (a->weight != b->weight)
-    return a->weight < b->weight ? 1 : -1;
-  if (a->tie_weight != b->tie_weight)
-    return a->tie_weight < b->tie_weight ? 1 : -1;
-  return (a->index > b->index) - (a->index < b->index);
+  memcpy (&bits, &weight, sizeof bits);
+  return ~bits;
+}
+
+/* A stable radix sort: on 100,000 rows, comparing takes longer than all the rest of a table. */
+static void
+sort_by_rank (guint32 **order, const guint64 *ranks, guint n_rows)
+{
+  g_autofree guint32 *spare = g_new (guint32, n_rows);
+  guint64 differing = 0;
+
+  for (guint i = 1; i < n_rows; i++)
+    differing |= ranks[i] ^ ranks[0];
+  for (guint shift = 0; shift < 64; shift += 8)
+    if ((guint8) (differing >> shift) != 0)
+      {
+        guint32 starts[256 + 1] = { 0 };
+        guint32 *from = *order;
+
+        for (guint i = 0; i < n_rows; i++)
+          starts[(guint8) (ranks[i] >> shift) + 1]++;
+        for (guint digit = 1; digit < 256; digit++)
+          starts[digit] += starts[digit - 1];
+        for (guint i = 0; i < n_rows; i++)
+          spare[starts[(guint8) (ranks[from[i]] >> shift)]++] = from[i];
+        *order = spare;
+        spare = from;
+      }
+}
+
+static gint
+compare_texts (gconstpointer index_a, gconstpointer index_b, gpointer data)
+{
+  const char *const *texts = data;
+  const char *a = texts[*(const guint32 *) index_a];
+  const char *b = texts[*(const guint32 *) index_b];
+
+  return a == b ? 0 : strcasecmp (a, b);
 }
 
 guint32 *
 hl_rows_dup_order (const HlRow *rows, guint n_rows, const HlTableSpec *spec)
 {
-  g_autofree SortKey *keys = g_new (SortKey, n_rows);
+  g_autofree const char **texts = g_new (const char *, n_rows);
+  g_autofree guint64 *ranks = g_new (guint64, n_rows);
+  g_autofree guint64 *tie_ranks = g_new (guint64, n_rows);
   guint32 *order = g_new (guint32, n_rows);
 
   for (guint i = 0; i < n_rows; i++)
     {
-      keys[i] = get_key (&rows[i], spec);
-      keys[i].index = i;
+      SortKey key = get_key (&rows[i], spec);
+
+      texts[i] = key.text;
+      ranks[i] = get_rank (key.weight);
+      tie_ranks[i] = get_rank (key.tie_weight);
+      order[i] = i;
     }
-  if (n_rows > 1)
-    qsort (keys, n_rows, sizeof *keys, compare_keys);
-  for (guint i = 0; i < n_rows; i++)
-    order[spec->reverse ? n_rows - 1 - i : i] = keys[i].index;
+  sort_by_rank (&order, tie_ranks, n_rows);
+  sort_by_rank (&order, ranks, n_rows);
+  if (n_rows > 1 && texts[0] != NULL)
+    g_qsort_with_data (order, (gint) n_rows, sizeof *order, compare_texts, texts);
+
+  for (guint i = 0; spec->reverse && i < n_rows / 2; i++)
+    {
+      guint32 first = order[i];
+
+      order[i] = order[n_rows - 1 - i];
+      order[n_rows - 1 - i] = first;
+    }
   return order;
 }

@@ -200,8 +200,7 @@ build_calls (Builder *builder)
   if (!is_tree)
     start = hl_place_for_function (spec->function);
 
-  g_autoptr (HlTree) tree =
-      hl_tree_new (builder->analysis, FUNCTION_KEYS, is_tree && spec->fold_recursion);
+  HlTree *tree = hl_tree_get (builder->analysis, FUNCTION_KEYS, is_tree && spec->fold_recursion);
   guint32 place = hl_places_intern (hl_analyzer_get_places (builder->analysis->analyzer), &start,
                                     is_tree ? 0 : FUNCTION_KEYS);
   if (is_tree && spec->function != NULL)
@@ -315,7 +314,7 @@ add_level (Builder *builder, HlKeys keys)
   Level *level = &builder->levels[builder->n_levels++];
 
   level->keys = keys | (level > builder->levels ? level[-1].keys : 0);
-  level->tree = hl_tree_new (builder->analysis, level->keys, FALSE);
+  level->tree = hl_tree_get (builder->analysis, level->keys, FALSE);
   sum_by_place (level);
 }
 
@@ -332,7 +331,6 @@ build_flat (Builder *builder)
 
   for (Level *level = builder->levels; level < builder->levels + builder->n_levels; level++)
     {
-      hl_tree_free (level->tree);
       hl_column_clear (&level->rows);
       g_free (level->firsts);
       g_free (level->nexts);

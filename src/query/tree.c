@@ -6,6 +6,8 @@
 typedef struct
 {
   HlTree tree;
+  HlKeys keys;
+  gboolean fold_recursion;
   HlColumn nodes, places; /* shared, so that later trees may grow theirs */
 
   /* Made on first use. A node's children are children[starts[node]] up to the next node's. */
@@ -38,8 +40,8 @@ get_style (const HlQuery *query, HlKeys keys, gboolean fold_recursion)
   return style;
 }
 
-HlTree *
-hl_tree_new (HlAnalysis *analysis, HlKeys keys, gboolean fold_recursion)
+static Tree *
+build_tree (HlAnalysis *analysis, HlKeys keys, gboolean fold_recursion)
 {
   HlAnalyzer *analyzer = analysis->analyzer;
   const guint32 *trace_nodes[HL_N_SIDES] = { NULL };
@@ -53,10 +55,12 @@ hl_tree_new (HlAnalysis *analysis, HlKeys keys, gboolean fold_recursion)
     trace_nodes[side] =
         hl_paths_add_traces (paths, analysis, side, hl_analyzer_get_frames (analyzer, side));
 
+  self->keys = keys;
+  self->fold_recursion = fold_recursion;
   self->nodes = hl_column_share (hl_paths_get_nodes (paths));
   self->places = hl_column_share (hl_places_get_all (hl_analyzer_get_places (analyzer)));
   self->tree = (HlTree){
-    .analysis = hl_analysis_ref (analysis),
+    .analysis = analysis,
     .n_nodes = self->nodes.length,
     .n_places = self->places.length,
     .nodes = self->nodes.items,
@@ -64,23 +68,39 @@ hl_tree_new (HlAnalysis *analysis, HlKeys keys, gboolean fold_recursion)
   };
   for (HlSide side = 0; side < n_sides; side++)
     self->tree.costs[side] = sum_costs (&self->tree, &analysis->sides[side], trace_nodes[side]);
-  return &self->tree;
+  return self;
 }
 
-void
-hl_tree_free (HlTree *tree)
+static void
+free_tree (gpointer data)
 {
-  Tree *self = (Tree *) tree;
+  Tree *self = data;
 
   for (HlSide side = 0; side < HL_N_SIDES; side++)
-    g_free (tree->costs[side]);
+    g_free (self->tree.costs[side]);
   hl_column_clear (&self->nodes);
   hl_column_clear (&self->places);
   g_free (self->starts);
   g_free (self->children);
   g_free (self->sorted);
-  hl_analysis_unref (tree->analysis);
   g_free (self);
+}
+
+HlTree *
+hl_tree_get (HlAnalysis *analysis, HlKeys keys, gboolean fold_recursion)
+{
+  if (analysis->trees == NULL)
+    analysis->trees = g_ptr_array_new_with_free_func (free_tree);
+  for (guint i = 0; i < analysis->trees->len; i++)
+    {
+      Tree *known = analysis->trees->pdata[i];
+      if (known->keys == keys && known->fold_recursion == fold_recursion)
+        return &known->tree;
+    }
+
+  Tree *built = build_tree (analysis, keys, fold_recursion);
+  g_ptr_array_add (analysis->trees, built);
+  return &built->tree;
 }
 
 static void

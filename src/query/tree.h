@@ -52,11 +52,9 @@ typedef struct
   HlCost *costs[HL_N_SIDES];    /* by node; NULL for an absent baseline */
 } HlTree;
 
-/* With @fold_recursion, a call to a function that is already on the path returns to that node. */
-HlTree *hl_tree_new (HlAnalysis *analysis, HlKeys keys, gboolean fold_recursion);
-void hl_tree_free (HlTree *tree);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlTree, hl_tree_free)
+/* The analysis makes each tree once, for all of its views, and owns it. With @fold_recursion, a
+ * call to a function that is already on the path returns to that node. */
+HlTree *hl_tree_get (HlAnalysis *analysis, HlKeys keys, gboolean fold_recursion);
 
 static inline gboolean
 hl_tree_has_weight (const HlTree *tree, guint32 node)

@@ -65,7 +65,7 @@ make_table (HlAnalysis *analysis, gconstpointer spec)
 static guint
 make_flame (HlAnalysis *analysis, gconstpointer spec)
 {
-  g_autoptr (HlTree) tree = hl_tree_new (analysis, HL_KEY_COMM | HL_KEY_DSO | HL_KEY_SYMBOL, FALSE);
+  HlTree *tree = hl_tree_get (analysis, HL_KEY_COMM | HL_KEY_DSO | HL_KEY_SYMBOL, FALSE);
   g_autoptr (HlFlame) flame = hl_flame_new (tree, spec);
 
   return flame->n_boxes;

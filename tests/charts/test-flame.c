@@ -15,7 +15,7 @@ static const char walks[] = "app;main;walk;walk;leaf 4\n"
 static const HlFlame *
 make_flame (HlAnalysis *analysis, HlKeys keys, HlFlameSpec spec)
 {
-  g_autoptr (HlTree) tree = hl_tree_new (analysis, keys | HL_KEY_DSO | HL_KEY_SYMBOL, FALSE);
+  HlTree *tree = hl_tree_get (analysis, keys | HL_KEY_DSO | HL_KEY_SYMBOL, FALSE);
   HlFlame *flame = hl_flame_new (tree, &spec);
 
   g_test_queue_destroy ((GDestroyNotify) hl_flame_free, flame);

@@ -75,7 +75,8 @@ test_branches_survive (void)
     return;
   hl_test_succeed (HL_TEST_CLI, "save", "-i", original, "-o", "saved.data");
 
-  g_autofree char *before = hl_test_output ("perf", "script", "-f", "-F", "brstack", "-i", original);
+  g_autofree char *before =
+      hl_test_output ("perf", "script", "-f", "-F", "brstack", "-i", original);
   g_autofree char *after = hl_test_output ("perf", "script", "-F", "brstack", "-i", "saved.data");
   g_assert_cmpuint (count_matches (before, "/0x"), >, 100);
   g_assert_cmpstr (after, ==, before);

@@ -52,7 +52,7 @@ compute (HlAnalysis *analysis, gpointer spec)
 {
   /* Two builds of one program may have different command names. */
   HlKeys keys = HL_KEY_DSO | HL_KEY_SYMBOL | (hl_is_comparison (analysis) ? 0 : HL_KEY_COMM);
-  g_autoptr (HlTree) tree = hl_tree_new (analysis, keys, FALSE);
+  HlTree *tree = hl_tree_get (analysis, keys, FALSE);
 
   return hl_flame_new (tree, spec);
 }

@@ -70,7 +70,7 @@ plan_children (GArray *plan, HlTree *tree, guint32 node, gsize length)
 void
 hl_export_folded (HlAnalysis *analysis, HlExportSink *sink)
 {
-  g_autoptr (HlTree) tree = hl_tree_new (analysis, HL_KEY_COMM | HL_KEY_SYMBOL, FALSE);
+  HlTree *tree = hl_tree_get (analysis, HL_KEY_COMM | HL_KEY_SYMBOL, FALSE);
   g_autoptr (GArray) plan = g_array_new (FALSE, FALSE, sizeof (Visit));
   g_autoptr (GString) line = g_string_new (NULL);
   const HlAnalysisSide *side = &analysis->sides[HL_SIDE_CURRENT];

@@ -229,8 +229,7 @@ add_main_mapping (Writer *writer)
 void
 hl_export_pprof (HlAnalysis *analysis, HlExportSink *sink)
 {
-  g_autoptr (HlTree) tree =
-      hl_tree_new (analysis, HL_KEY_COMM | HL_KEY_SYMBOL | HL_KEY_SRCLINE, FALSE);
+  HlTree *tree = hl_tree_get (analysis, HL_KEY_COMM | HL_KEY_SYMBOL | HL_KEY_SRCLINE, FALSE);
   g_autoptr (GString) message = g_string_new (NULL);
   g_autoptr (GString) part = g_string_new (NULL);
   g_autoptr (GString) locations = g_string_new (NULL);

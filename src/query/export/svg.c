@@ -114,7 +114,7 @@ append_heading (GString *out, const HlFlame *flame)
 void
 hl_export_svg (HlAnalysis *analysis, HlExportSink *sink)
 {
-  g_autoptr (HlTree) tree = hl_tree_new (analysis, HL_KEY_COMM | HL_KEY_SYMBOL, FALSE);
+  HlTree *tree = hl_tree_get (analysis, HL_KEY_COMM | HL_KEY_SYMBOL, FALSE);
   g_autoptr (HlFlame) flame = hl_flame_new (tree, &(HlFlameSpec){ .min_width = MIN_BOX_WIDTH });
   GString *out = sink->buffer;
   guint height = HEADING_HEIGHT + flame->n_levels * ROW_HEIGHT + MARGIN;
