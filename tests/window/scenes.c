@@ -17,8 +17,14 @@ static volatile unsigned long sink = 1;
 
 /* A macro, so that each function has the loop as its own. */
 #define SPIN(n)                                                                                    \
-  for (unsigned long left = (n), hash = sink; left > 0 || (sink = hash, 0); left--)                \
-  hash = hash * 6364136223846793005UL + (hash >> 7)
+  do                                                                                               \
+    {                                                                                              \
+      unsigned long hash = sink;                                                                   \
+      for (unsigned long left = (n); left > 0; left--)                                             \
+        hash = hash * 6364136223846793005UL + (hash >> 7);                                         \
+      sink = hash;                                                                                 \
+    }                                                                                              \
+  while (0)
 
 static inline __attribute__ ((always_inline)) void
 scramble (void)

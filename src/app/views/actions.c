@@ -94,7 +94,7 @@ step_property (HlDocument *document, const char *name, const double *steps, guin
   g_object_get (document, name, &value, NULL);
   while (next < n_steps && steps[next] <= value)
     next++;
-  g_object_set (document, name, steps[next % n_steps], NULL);
+  g_object_set (document, name, steps[next < n_steps ? next : 0], NULL);
 }
 
 static void
