@@ -22,6 +22,7 @@ foreach name : [
   'switches',
   'views',
   'waiting',
+  'wayland',
 ]
   test('window/' + name, files(f'test-@name@.py'),
     protocol: 'tap',
