@@ -62,6 +62,21 @@ test_thread (void)
                            100);
 }
 
+/* Without its debug file, nothing names the functions of libc in which frame pointers end. */
+static void
+test_thread_starts_in_stripped_libc (void)
+{
+  if (!build (SCENES " -fno-omit-frame-pointer; objcopy -R .gnu_debuglink -R .note.gnu.build-id "
+                     "$(gcc -print-file-name=libc.so.6) libc.so.6"))
+    return;
+
+  HlSnapshot *snapshot = workshop_profile (
+      "--call-graph fp env LD_LIBRARY_PATH=. sh -c './app thread; ./app recurse 1'");
+
+  workshop_assert_share (snapshot, "run_thread;.*work;$", "^complete;libc.so.6`\\?;app`run_thread", 100);
+  workshop_assert_share (snapshot, "main;.*work;$", "^complete;libc.so.6`\\?;app`main", 100);
+}
+
 static void
 test_vdso (void)
 {
@@ -196,6 +211,7 @@ main (int argc, char **argv)
   g_test_add_func ("/stacks/frame-pointers-continue", test_frame_pointers_continue);
   g_test_add_func ("/stacks/signal", test_signal);
   g_test_add_func ("/stacks/thread", test_thread);
+  g_test_add_func ("/stacks/thread-starts-in-stripped-libc", test_thread_starts_in_stripped_libc);
   g_test_add_func ("/stacks/vdso", test_vdso);
   g_test_add_func ("/stacks/plugins-at-one-address", test_plugins_at_one_address);
   g_test_add_func ("/stacks/exec", test_exec);
