@@ -122,22 +122,6 @@ hl_binaries_get_surroundings (HlBinaries *self)
   return &self->surroundings;
 }
 
-guint32
-hl_binaries_get_count (HlBinaries *self)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
-  return self->all->len;
-}
-
-HlBinary *
-hl_binaries_get (HlBinaries *self, guint32 id)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
-  return self->all->pdata[id];
-}
-
 static HlBinary *
 add_binary (HlBinaries *self, HlBinaryKind kind, HlKernelPart kernel_part, const char *name,
             const HlProvenance *provenance)
@@ -264,7 +248,7 @@ is_build_id (const char *text)
   return strlen (text) >= 2 && text[strspn (text, "0123456789abcdef")] == '\0';
 }
 
-/* Earlier builds have been restored already, as their ids are lower. */
+/* Earlier builds have been restored already, as their ids are lower, unless they had no samples. */
 static void
 restore_succession (HlBinaries *self, HlBinary *binary, const char *key)
 {
@@ -272,12 +256,19 @@ restore_succession (HlBinaries *self, HlBinary *binary, const char *key)
 
   binary->provenance.time_ns = g_ascii_strtoull (key + 2, &rest, 10);
 
-  HlBinary *last = *rest == ' ' ? g_hash_table_lookup (self->by_key, rest + 1) : NULL;
+  if (rest[0] != ' ' || rest[1] != key[0])
+    return;
 
-  while (last != NULL && last->successor != NULL)
+  HlBinary *last = g_hash_table_lookup (self->by_key, rest + 1);
+
+  if (last == NULL)
+    {
+      last = add_binary (self, binary->kind, binary->kernel_part, binary->name, &binary->provenance);
+      add_key (self, last, g_strdup (rest + 1));
+    }
+  while (last->successor != NULL)
     last = last->successor;
-  if (last != NULL && last->kind == binary->kind)
-    last->successor = binary;
+  last->successor = binary;
 }
 
 HlBinary *

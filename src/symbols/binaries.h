@@ -35,9 +35,7 @@ void hl_binaries_set_kallsyms_func (HlBinaries *binaries, HlKallsymsFunc func, g
  * map grew), so that caches of names can start again. */
 guint hl_binaries_get_generation (HlBinaries *binaries);
 
-/* Binaries are never removed, so every id below the count stays valid. */
-guint32 hl_binaries_get_count (HlBinaries *binaries);
-HlBinary *hl_binaries_get (HlBinaries *binaries, guint32 id);
+
 
 /* What a saved recording must keep of @binary so that its records lead to the same binary and the
  * same addresses on any machine. The layout is described in README.md. */

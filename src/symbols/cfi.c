@@ -28,10 +28,15 @@ HlCfi *
 hl_cfi_new (HlElfFile *file)
 {
   HlCfi *self = g_new0 (HlCfi, 1);
+  Elf *elf = file->handles[HL_ELF_FOR_UNWINDING];
+  GElf_Shdr header;
 
   self->file = file;
   self->arch = hl_arch_for_machine (file->machine);
-  self->eh_frame = dwarf_getcfi_elf (file->handles[HL_ELF_FOR_UNWINDING]);
+  /* Missing the section among others, libdw would read in the whole file to look by its segments,
+   * and libelf then lose track of what it had read before. */
+  if (elf_nextscn (elf, NULL) == NULL || hl_elf_find_section (elf, ".eh_frame", &header) != NULL)
+    self->eh_frame = dwarf_getcfi_elf (elf);
   return self;
 }
 

@@ -358,12 +358,16 @@ continue_by_chain (Walk *walk, const HlSampleRecord *sample, guint64 first_fp,
         return HL_STACK_TOO_DEEP;
       stack->ips[stack->length++] = ip;
     }
+  return HL_STACK_COPY_TOO_SHORT;
+}
 
-  HlLocation last =
-      hl_space_resolve (walk->view.space, stack->ips[stack->length - 1], walk->view.time_ns);
+/* Not every runtime marks its outermost function in its CFI, and frame pointers never do. */
+static gboolean
+ends_at_thread_start (const Walk *walk, const HlUnwoundStack *stack)
+{
+  HlLocation last = hl_space_resolve (walk->view.space, stack->ips[stack->length - 1], walk->view.time_ns);
 
-  return hl_binary_starts_thread (last.binary, last.address) ? HL_STACK_COMPLETE
-                                                             : HL_STACK_COPY_TOO_SHORT;
+  return hl_binary_starts_thread (last.binary, last.address);
 }
 
 static void
@@ -444,5 +448,7 @@ hl_unwinder_unwind (HlUnwinder *self, HlSpace *space, const struct perf_event_at
   HlStackEnd end = walk_copied_stack (&walk, stack);
 
   self->last_walked_size = *get_register (&walk, arch->sp) - walk.memory.start;
-  return end == HL_STACK_COPY_TOO_SHORT ? continue_by_chain (&walk, sample, first_fp, stack) : end;
+  if (end == HL_STACK_COPY_TOO_SHORT)
+    end = continue_by_chain (&walk, sample, first_fp, stack);
+  return end != HL_STACK_COMPLETE && ends_at_thread_start (&walk, stack) ? HL_STACK_COMPLETE : end;
 }

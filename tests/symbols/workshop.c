@@ -165,9 +165,9 @@ workshop_get_sampled_frame (HlSnapshot *snapshot, guint32 sample)
 HlBinary *
 workshop_find_binary (HlSnapshot *snapshot, const char *name)
 {
-  for (guint32 id = 0; id < hl_binaries_get_count (snapshot->binaries); id++)
-    if (g_str_equal (hl_binary_get_name (hl_binaries_get (snapshot->binaries, id)), name))
-      return hl_binaries_get (snapshot->binaries, id);
+  for (guint32 id = 1; id < snapshot->frames.length; id++)
+    if (g_str_equal (hl_binary_get_name (hl_snapshot_frame (snapshot, id)->binary), name))
+      return hl_snapshot_frame (snapshot, id)->binary;
   g_error ("no binary is called %s", name);
 }
 
