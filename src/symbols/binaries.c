@@ -21,72 +21,72 @@ struct HlBinaries
 HlBinaries *
 hl_binaries_new (const char *symfs)
 {
-  HlBinaries *self = g_atomic_rc_box_new0 (HlBinaries);
+  HlBinaries *binaries = g_atomic_rc_box_new0 (HlBinaries);
   HlMachine machine = { .symfs = g_intern_string (symfs != NULL ? symfs : "") };
 
-  g_mutex_init (&self->lock);
-  self->machines = g_ptr_array_new_with_free_func (g_free);
-  self->all = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_binary_free);
-  self->by_key = g_hash_table_new (g_str_hash, g_str_equal);
-  self->latest_by_path = g_hash_table_new (g_str_hash, g_str_equal);
-  self->surroundings = (HlSurroundings){ &machine, .kernel = hl_kernel_new () };
-  hl_binaries_set_machine (self, NULL, NULL, FALSE);
-  return self;
+  g_mutex_init (&binaries->lock);
+  binaries->machines = g_ptr_array_new_with_free_func (g_free);
+  binaries->all = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_binary_free);
+  binaries->by_key = g_hash_table_new (g_str_hash, g_str_equal);
+  binaries->latest_by_path = g_hash_table_new (g_str_hash, g_str_equal);
+  binaries->surroundings = (HlSurroundings){ &machine, .kernel = hl_kernel_new () };
+  hl_binaries_set_machine (binaries, NULL, NULL, FALSE);
+  return binaries;
 }
 
 HlBinaries *
-hl_binaries_ref (HlBinaries *self)
+hl_binaries_ref (HlBinaries *binaries)
 {
-  return g_atomic_rc_box_acquire (self);
+  return g_atomic_rc_box_acquire (binaries);
 }
 
 static void
 clear (gpointer data)
 {
-  HlBinaries *self = data;
+  HlBinaries *binaries = data;
 
-  g_hash_table_unref (self->by_key);
-  g_hash_table_unref (self->latest_by_path);
-  g_ptr_array_unref (self->all);
-  g_ptr_array_unref (self->machines);
-  hl_kernel_free (self->surroundings.kernel);
-  g_mutex_clear (&self->lock);
+  g_hash_table_unref (binaries->by_key);
+  g_hash_table_unref (binaries->latest_by_path);
+  g_ptr_array_unref (binaries->all);
+  g_ptr_array_unref (binaries->machines);
+  hl_kernel_free (binaries->surroundings.kernel);
+  g_mutex_clear (&binaries->lock);
 }
 
 void
-hl_binaries_unref (HlBinaries *self)
+hl_binaries_unref (HlBinaries *binaries)
 {
-  g_atomic_rc_box_release_full (self, clear);
+  g_atomic_rc_box_release_full (binaries, clear);
 }
 
 void
-hl_binaries_note_recording_file (HlBinaries *self, const char *path)
+hl_binaries_note_recording_file (HlBinaries *binaries, const char *path)
 {
   struct stat status;
 
   if (stat (path, &status) == 0)
-    self->written_ns = hl_file_identity_from_status (&status).mtime_ns;
+    binaries->written_ns = hl_file_identity_from_status (&status).mtime_ns;
 }
 
 void
-hl_binaries_set_machine (HlBinaries *self, const char *architecture, const char *kernel_release,
+hl_binaries_set_machine (HlBinaries *binaries, const char *architecture, const char *kernel_release,
                          gboolean live)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&binaries->lock);
   HlMachine *machine = g_new (HlMachine, 1);
   struct utsname host = { 0 };
 
   uname (&host);
   *machine = (HlMachine){
-    .symfs = self->surroundings.machine->symfs,
+    .symfs = binaries->surroundings.machine->symfs,
     .architecture = g_intern_string (architecture != NULL ? architecture : host.machine),
     .kernel_release = g_intern_string (kernel_release != NULL ? kernel_release : ""),
     .live = live,
-    .written_ns = self->written_ns,
+    .written_ns = binaries->written_ns,
     .runs_our_kernel = kernel_release == NULL || g_str_equal (kernel_release, host.release),
   };
-  g_ptr_array_add (self->machines, machine);
-  g_atomic_pointer_set (&self->surroundings.machine, machine);
+  g_ptr_array_add (binaries->machines, machine);
+  g_atomic_pointer_set (&binaries->surroundings.machine, machine);
 }
 
 static GBytes *
@@ -96,50 +96,50 @@ dup_given_kallsyms (gpointer data)
 }
 
 void
-hl_binaries_set_kallsyms (HlBinaries *self, GBytes *kallsyms)
+hl_binaries_set_kallsyms (HlBinaries *binaries, GBytes *kallsyms)
 {
-  hl_binaries_set_kallsyms_func (self, dup_given_kallsyms, g_bytes_ref (kallsyms),
+  hl_binaries_set_kallsyms_func (binaries, dup_given_kallsyms, g_bytes_ref (kallsyms),
                                  (GDestroyNotify) g_bytes_unref);
 }
 
 void
-hl_binaries_set_kallsyms_func (HlBinaries *self, HlKallsymsFunc func, gpointer data,
+hl_binaries_set_kallsyms_func (HlBinaries *binaries, HlKallsymsFunc func, gpointer data,
                                GDestroyNotify destroy)
 {
-  hl_kernel_set_source (self->surroundings.kernel, func, data, destroy);
-  g_atomic_int_inc (&self->surroundings.generation);
+  hl_kernel_set_source (binaries->surroundings.kernel, func, data, destroy);
+  g_atomic_int_inc (&binaries->surroundings.generation);
 }
 
 guint
-hl_binaries_get_generation (HlBinaries *self)
+hl_binaries_get_generation (HlBinaries *binaries)
 {
-  return g_atomic_int_get (&self->surroundings.generation);
+  return g_atomic_int_get (&binaries->surroundings.generation);
 }
 
 HlSurroundings *
-hl_binaries_get_surroundings (HlBinaries *self)
+hl_binaries_get_surroundings (HlBinaries *binaries)
 {
-  return &self->surroundings;
+  return &binaries->surroundings;
 }
 
 static HlBinary *
-add_binary (HlBinaries *self, HlBinaryKind kind, HlKernelPart kernel_part, const char *name,
+add_binary (HlBinaries *binaries, HlBinaryKind kind, HlKernelPart kernel_part, const char *name,
             const HlProvenance *provenance)
 {
-  HlBinary *binary = hl_binary_new (&self->surroundings, kind, kernel_part, name, provenance);
+  HlBinary *binary = hl_binary_new (&binaries->surroundings, kind, kernel_part, name, provenance);
 
-  binary->id = self->all->len;
-  g_ptr_array_add (self->all, binary);
-  g_hash_table_insert (self->latest_by_path, (gpointer) binary->provenance.path, binary);
+  binary->id = binaries->all->len;
+  g_ptr_array_add (binaries->all, binary);
+  g_hash_table_insert (binaries->latest_by_path, (gpointer) binary->provenance.path, binary);
   return binary;
 }
 
 /* Takes @key. */
 static void
-add_key (HlBinaries *self, HlBinary *binary, char *key)
+add_key (HlBinaries *binaries, HlBinary *binary, char *key)
 {
   g_ptr_array_add (binary->keys, key);
-  g_hash_table_insert (self->by_key, key, binary);
+  g_hash_table_insert (binaries->by_key, key, binary);
 }
 
 /* It follows from the records alone, so that it is the same on every machine. */
@@ -163,9 +163,9 @@ dup_key (HlBinaryKind kind, HlKernelPart kernel_part, const HlProvenance *proven
 /* Mappings listed in /proc have only an inode, and the kernel's own records a build id or an inode
  * with its generation. The file tells whether two such are one. */
 static HlBinary *
-find_same_file (HlBinaries *self, const HlProvenance *provenance)
+find_same_file (HlBinaries *binaries, const HlProvenance *provenance)
 {
-  HlBinary *other = g_hash_table_lookup (self->latest_by_path, provenance->path);
+  HlBinary *other = g_hash_table_lookup (binaries->latest_by_path, provenance->path);
   const HlElfFile *file = other != NULL && other->kind == HL_BINARY_FILE
                               ? hl_image_get_file (other->image, NULL)
                               : NULL;
@@ -178,36 +178,37 @@ find_same_file (HlBinaries *self, const HlProvenance *provenance)
 /* A file without a build id that is rewritten in place keeps its key, so time tells its builds
  * apart. The key of each later one is "KIND@TIME KEY". */
 static HlBinary *
-find_build (HlBinaries *self, HlBinary *binary, const char *key, const HlProvenance *mapping)
+find_build (HlBinaries *binaries, HlBinary *binary, const char *key, const HlProvenance *mapping)
 {
   while (binary->successor != NULL && binary->successor->provenance.time_ns <= mapping->time_ns)
     binary = binary->successor;
-  if (!self->surroundings.machine->live || binary->successor != NULL || mapping->time_ns == 0
+  if (!binaries->surroundings.machine->live || binary->successor != NULL || mapping->time_ns == 0
       || !hl_image_was_rewritten_before (binary->image, mapping))
     return binary;
-  binary->successor = add_binary (self, binary->kind, binary->kernel_part, binary->name, mapping);
-  add_key (self, binary->successor,
+  binary->successor =
+      add_binary (binaries, binary->kind, binary->kernel_part, binary->name, mapping);
+  add_key (binaries, binary->successor,
            g_strdup_printf ("%d@%" G_GUINT64_FORMAT " %s", binary->kind, mapping->time_ns, key));
   return binary->successor;
 }
 
 HlBinary *
-hl_binaries_intern (HlBinaries *self, HlBinaryKind kind, HlKernelPart kernel_part, const char *name,
-                    const HlProvenance *provenance)
+hl_binaries_intern (HlBinaries *binaries, HlBinaryKind kind, HlKernelPart kernel_part,
+                    const char *name, const HlProvenance *provenance)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&binaries->lock);
   g_autofree char *key = dup_key (kind, kernel_part, provenance);
-  HlBinary *binary = g_hash_table_lookup (self->by_key, key);
+  HlBinary *binary = g_hash_table_lookup (binaries->by_key, key);
 
   if (binary != NULL && kind == HL_BINARY_FILE && provenance->build_id == NULL)
-    return find_build (self, binary, key, provenance);
+    return find_build (binaries, binary, key, provenance);
   if (binary != NULL)
     return binary;
   if (kind == HL_BINARY_FILE)
-    binary = find_same_file (self, provenance);
+    binary = find_same_file (binaries, provenance);
   if (binary == NULL)
-    binary = add_binary (self, kind, kernel_part, name, provenance);
-  add_key (self, binary, g_steal_pointer (&key));
+    binary = add_binary (binaries, kind, kernel_part, name, provenance);
+  add_key (binaries, binary, g_steal_pointer (&key));
   return binary;
 }
 
@@ -221,13 +222,13 @@ convert_byte_order (GVariant *value)
 }
 
 GBytes *
-hl_binaries_dup_description (HlBinaries *self, HlBinary *binary)
+hl_binaries_dup_description (HlBinaries *binaries, HlBinary *binary)
 {
   HlProvenance provenance =
       binary->image != NULL ? hl_image_get_provenance (binary->image) : binary->provenance;
   GVariant *code =
       binary->jit != NULL ? hl_jit_save (binary->jit) : g_variant_new (HL_JIT_SAVED_TYPE, NULL);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&binaries->lock);
   g_autofree const char **keys = g_new0 (const char *, binary->keys->len + 1);
 
   for (guint i = 0; i < binary->keys->len; i++)
@@ -250,7 +251,7 @@ is_build_id (const char *text)
 
 /* Earlier builds have been restored already, as their ids are lower, unless they had no samples. */
 static void
-restore_succession (HlBinaries *self, HlBinary *binary, const char *key)
+restore_succession (HlBinaries *binaries, HlBinary *binary, const char *key)
 {
   char *rest;
 
@@ -259,12 +260,13 @@ restore_succession (HlBinaries *self, HlBinary *binary, const char *key)
   if (rest[0] != ' ' || rest[1] != key[0])
     return;
 
-  HlBinary *last = g_hash_table_lookup (self->by_key, rest + 1);
+  HlBinary *last = g_hash_table_lookup (binaries->by_key, rest + 1);
 
   if (last == NULL)
     {
-      last = add_binary (self, binary->kind, binary->kernel_part, binary->name, &binary->provenance);
-      add_key (self, last, g_strdup (rest + 1));
+      last = add_binary (binaries, binary->kind, binary->kernel_part, binary->name,
+                         &binary->provenance);
+      add_key (binaries, last, g_strdup (rest + 1));
     }
   while (last->successor != NULL)
     last = last->successor;
@@ -272,7 +274,7 @@ restore_succession (HlBinaries *self, HlBinary *binary, const char *key)
 }
 
 HlBinary *
-hl_binaries_restore (HlBinaries *self, GBytes *bytes)
+hl_binaries_restore (HlBinaries *binaries, GBytes *bytes)
 {
   g_autoptr (GVariant) description = convert_byte_order (
       g_variant_new_from_bytes (G_VARIANT_TYPE (DESCRIPTION_TYPE), bytes, FALSE));
@@ -298,17 +300,17 @@ hl_binaries_restore (HlBinaries *self, GBytes *bytes)
   provenance.path = path;
   provenance.build_id = is_build_id (build_id) ? build_id : NULL;
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  HlBinary *binary = g_hash_table_lookup (self->by_key, keys[0]);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&binaries->lock);
+  HlBinary *binary = g_hash_table_lookup (binaries->by_key, keys[0]);
 
   if (binary == NULL)
     {
-      binary = add_binary (self, kind, kernel_part, name, &provenance);
+      binary = add_binary (binaries, kind, kernel_part, name, &provenance);
       if (keys[0][1] == '@')
-        restore_succession (self, binary, keys[0]);
+        restore_succession (binaries, binary, keys[0]);
     }
   for (char **key = keys; *key != NULL; key++)
-    add_key (self, binary, g_strdup (*key));
+    add_key (binaries, binary, g_strdup (*key));
   if (binary->jit != NULL)
     hl_jit_restore (binary->jit, code);
   return binary;

@@ -35,11 +35,9 @@ void hl_binaries_set_kallsyms_func (HlBinaries *binaries, HlKallsymsFunc func, g
  * map grew), so that caches of names can start again. */
 guint hl_binaries_get_generation (HlBinaries *binaries);
 
-
-
 /* What a saved recording must keep of @binary so that its records lead to the same binary and the
  * same addresses on any machine. The layout is described in README.md. */
 GBytes *hl_binaries_dup_description (HlBinaries *binaries, HlBinary *binary);
 /* Makes the described binary, to which known symbols and sources can then be added. Call it before
  * any record is applied. Returns NULL for a description that is not valid. */
-HlBinary *hl_binaries_restore (HlBinaries *binaries, GBytes *description);
+HlBinary *hl_binaries_restore (HlBinaries *binaries, GBytes *bytes);

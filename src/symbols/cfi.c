@@ -27,42 +27,42 @@ typedef struct
 HlCfi *
 hl_cfi_new (HlElfFile *file)
 {
-  HlCfi *self = g_new0 (HlCfi, 1);
+  HlCfi *cfi = g_new0 (HlCfi, 1);
   Elf *elf = file->handles[HL_ELF_FOR_UNWINDING];
   GElf_Shdr header;
 
-  self->file = file;
-  self->arch = hl_arch_for_machine (file->machine);
+  cfi->file = file;
+  cfi->arch = hl_arch_for_machine (file->machine);
   /* Missing the section among others, libdw would read in the whole file to look by its segments,
    * and libelf then lose track of what it had read before. */
   if (elf_nextscn (elf, NULL) == NULL || hl_elf_find_section (elf, ".eh_frame", &header) != NULL)
-    self->eh_frame = dwarf_getcfi_elf (elf);
-  return self;
+    cfi->eh_frame = dwarf_getcfi_elf (elf);
+  return cfi;
 }
 
 void
-hl_cfi_free (HlCfi *self)
+hl_cfi_free (HlCfi *cfi)
 {
-  dwarf_cfi_end (self->eh_frame);
-  dwarf_end (self->debug_frame);
-  g_clear_pointer (&self->buffers, g_ptr_array_unref);
-  g_free (self);
+  dwarf_cfi_end (cfi->eh_frame);
+  dwarf_end (cfi->debug_frame);
+  g_clear_pointer (&cfi->buffers, g_ptr_array_unref);
+  g_free (cfi);
 }
 
 static Dwarf_Frame *
-find_frame (HlCfi *self, guint64 vaddr)
+find_frame (HlCfi *cfi, guint64 vaddr)
 {
   Dwarf_Frame *frame;
 
-  if (dwarf_cfi_addrframe (self->eh_frame, vaddr, &frame) == 0)
+  if (dwarf_cfi_addrframe (cfi->eh_frame, vaddr, &frame) == 0)
     return frame;
-  if (self->buffers == NULL && self->file->has_debug_frame && hl_elf_file_is_intact (self->file))
+  if (cfi->buffers == NULL && cfi->file->has_debug_frame && hl_elf_file_is_intact (cfi->file))
     {
-      self->buffers = g_ptr_array_new_with_free_func (g_free);
-      self->debug_frame = hl_dwarf_begin (self->file->handles[HL_ELF_FOR_UNWINDING],
-                                          HL_DWARF_FRAMES, self->buffers);
+      cfi->buffers = g_ptr_array_new_with_free_func (g_free);
+      cfi->debug_frame =
+          hl_dwarf_begin (cfi->file->handles[HL_ELF_FOR_UNWINDING], HL_DWARF_FRAMES, cfi->buffers);
     }
-  return dwarf_cfi_addrframe (dwarf_getcfi (self->debug_frame), vaddr, &frame) == 0 ? frame : NULL;
+  return dwarf_cfi_addrframe (dwarf_getcfi (cfi->debug_frame), vaddr, &frame) == 0 ? frame : NULL;
 }
 
 static void
@@ -175,10 +175,10 @@ hl_cfi_row_free (HlCfiRow *row)
 }
 
 gboolean
-hl_cfi_find_rule (HlCfi *self, guint64 vaddr, HlRule *rule, HlCfiRow **row)
+hl_cfi_find_rule (HlCfi *cfi, guint64 vaddr, HlRule *rule, HlCfiRow **row)
 {
-  const HlArch *arch = self->arch;
-  g_autofree Dwarf_Frame *frame = arch != NULL ? find_frame (self, vaddr) : NULL;
+  const HlArch *arch = cfi->arch;
+  g_autofree Dwarf_Frame *frame = arch != NULL ? find_frame (cfi, vaddr) : NULL;
   bool is_signal_frame = false;
   int return_address = frame != NULL ? dwarf_frame_info (frame, NULL, NULL, &is_signal_frame) : -1;
 

@@ -62,12 +62,12 @@ scope_free (gpointer data)
 }
 
 static Scope *
-add_scope (HlDebugInfo *self, const Dwarf_Die *die)
+add_scope (HlDebugInfo *info, const Dwarf_Die *die)
 {
   Scope *scope = g_new0 (Scope, 1);
 
   scope->die = *die;
-  g_ptr_array_add (self->all_scopes, scope);
+  g_ptr_array_add (info->all_scopes, scope);
   return scope;
 }
 
@@ -83,83 +83,83 @@ add_ranges (HlRanges *ranges, Dwarf_Die *die, gconstpointer data)
 }
 
 static void
-attach_shared_file (HlDebugInfo *self, const HlElfFile *file, const HlMachine *machine)
+attach_shared_file (HlDebugInfo *info, const HlElfFile *file, const HlMachine *machine)
 {
   const char *link;
   const void *id;
-  ssize_t id_size = dwelf_dwarf_gnu_debugaltlink (self->dwarf, &link, &id);
+  ssize_t id_size = dwelf_dwarf_gnu_debugaltlink (info->dwarf, &link, &id);
 
   if (id_size <= 0)
     return;
 
   g_autofree char *build_id = hl_build_id_dup_hex (id, (gsize) id_size);
 
-  self->shared_file = hl_locate_shared_debug_file (machine, file, link, build_id);
-  if (self->shared_file != NULL)
-    self->shared_dwarf = hl_dwarf_begin (self->shared_file->handles[HL_ELF_FOR_LINES],
-                                         HL_DWARF_LINES, self->buffers);
-  if (self->shared_dwarf != NULL)
-    dwarf_setalt (self->dwarf, self->shared_dwarf);
+  info->shared_file = hl_locate_shared_debug_file (machine, file, link, build_id);
+  if (info->shared_file != NULL)
+    info->shared_dwarf = hl_dwarf_begin (info->shared_file->handles[HL_ELF_FOR_LINES],
+                                         HL_DWARF_LINES, info->buffers);
+  if (info->shared_dwarf != NULL)
+    dwarf_setalt (info->dwarf, info->shared_dwarf);
 }
 
 /* .debug_aranges would be quicker, but clang leaves it out. */
 static void
-index_units (HlDebugInfo *self)
+index_units (HlDebugInfo *info)
 {
   Dwarf_Die die;
 
-  for (Dwarf_CU *cu = NULL; dwarf_get_units (self->dwarf, cu, &cu, NULL, NULL, &die, NULL) == 0;)
+  for (Dwarf_CU *cu = NULL; dwarf_get_units (info->dwarf, cu, &cu, NULL, NULL, &die, NULL) == 0;)
     {
       Unit *unit = g_new0 (Unit, 1);
 
       unit->die = die;
-      g_ptr_array_add (self->all_units, unit);
+      g_ptr_array_add (info->all_units, unit);
     }
   /* Backwards, because the linker keeps the first unit's copy of a function that several have. */
-  for (guint i = self->all_units->len; i-- > 0;)
+  for (guint i = info->all_units->len; i-- > 0;)
     {
-      Unit *unit = self->all_units->pdata[i];
+      Unit *unit = info->all_units->pdata[i];
 
       if (unit->die.addr != NULL)
-        add_ranges (&self->units, &unit->die, unit);
+        add_ranges (&info->units, &unit->die, unit);
     }
 }
 
 HlDebugInfo *
 hl_debug_info_new (HlElfFile *file, const HlMachine *machine)
 {
-  HlDebugInfo *self = g_new0 (HlDebugInfo, 1);
+  HlDebugInfo *info = g_new0 (HlDebugInfo, 1);
 
-  self->all_units = g_ptr_array_new_with_free_func (unit_free);
-  self->all_scopes = g_ptr_array_new_with_free_func (scope_free);
-  self->buffers = g_ptr_array_new_with_free_func (g_free);
+  info->all_units = g_ptr_array_new_with_free_func (unit_free);
+  info->all_scopes = g_ptr_array_new_with_free_func (scope_free);
+  info->buffers = g_ptr_array_new_with_free_func (g_free);
   if (file != NULL)
-    self->dwarf = hl_dwarf_begin (file->handles[HL_ELF_FOR_LINES], HL_DWARF_LINES, self->buffers);
-  if (self->dwarf != NULL)
+    info->dwarf = hl_dwarf_begin (file->handles[HL_ELF_FOR_LINES], HL_DWARF_LINES, info->buffers);
+  if (info->dwarf != NULL)
     {
-      attach_shared_file (self, file, machine);
-      index_units (self);
+      attach_shared_file (info, file, machine);
+      index_units (info);
     }
-  return self;
+  return info;
 }
 
 void
-hl_debug_info_free (HlDebugInfo *self)
+hl_debug_info_free (HlDebugInfo *info)
 {
-  dwarf_end (self->dwarf);
-  dwarf_end (self->shared_dwarf);
-  g_clear_pointer (&self->shared_file, hl_elf_file_free);
-  hl_ranges_clear (&self->units);
-  g_ptr_array_unref (self->all_units);
-  g_ptr_array_unref (self->all_scopes);
-  g_ptr_array_unref (self->buffers);
-  g_free (self);
+  dwarf_end (info->dwarf);
+  dwarf_end (info->shared_dwarf);
+  g_clear_pointer (&info->shared_file, hl_elf_file_free);
+  hl_ranges_clear (&info->units);
+  g_ptr_array_unref (info->all_units);
+  g_ptr_array_unref (info->all_scopes);
+  g_ptr_array_unref (info->buffers);
+  g_free (info);
 }
 
 gboolean
-hl_debug_info_is_empty (const HlDebugInfo *self)
+hl_debug_info_is_empty (const HlDebugInfo *info)
 {
-  return hl_ranges_get_count (&self->units) == 0;
+  return hl_ranges_get_count (&info->units) == 0;
 }
 
 /* ".." may cross a symbolic link, so only the file system can say where it leads. */
@@ -211,9 +211,9 @@ intern_path (Unit *unit, const char *name)
 }
 
 static Unit *
-find_unit (HlDebugInfo *self, guint64 vaddr)
+find_unit (HlDebugInfo *info, guint64 vaddr)
 {
-  const HlRange *range = hl_ranges_find (&self->units, vaddr);
+  const HlRange *range = hl_ranges_find (&info->units, vaddr);
 
   return range != NULL ? (Unit *) range->data : NULL;
 }
@@ -232,9 +232,9 @@ find_line_in (Unit *unit, guint64 vaddr, HlSourceFrame *frame)
 }
 
 gboolean
-hl_debug_info_find_line (HlDebugInfo *self, guint64 vaddr, HlSourceFrame *frame)
+hl_debug_info_find_line (HlDebugInfo *info, guint64 vaddr, HlSourceFrame *frame)
 {
-  Unit *unit = find_unit (self, vaddr);
+  Unit *unit = find_unit (info, vaddr);
 
   return unit != NULL && find_line_in (unit, vaddr, frame);
 }
@@ -262,7 +262,7 @@ may_contain (int tag, Search search)
 }
 
 static void
-collect_scopes (HlDebugInfo *self, Dwarf_Die *parent, Search search, guint depth, HlRanges *found)
+collect_scopes (HlDebugInfo *info, Dwarf_Die *parent, Search search, guint depth, HlRanges *found)
 {
   int wanted = search == FIND_INLINED_CALLS ? DW_TAG_inlined_subroutine : DW_TAG_subprogram;
   Dwarf_Die die;
@@ -275,18 +275,18 @@ collect_scopes (HlDebugInfo *self, Dwarf_Die *parent, Search search, guint depth
 
       if (tag == wanted
           && (dwarf_hasattr (&die, DW_AT_low_pc) || dwarf_hasattr (&die, DW_AT_ranges)))
-        add_ranges (found, &die, add_scope (self, &die));
+        add_ranges (found, &die, add_scope (info, &die));
       if (may_contain (tag, search))
-        collect_scopes (self, &die, search, depth + 1, found);
+        collect_scopes (info, &die, search, depth + 1, found);
     }
   while (dwarf_siblingof (&die, &die) == 0);
 }
 
 static Scope *
-find_child (HlDebugInfo *self, Scope *scope, Search search, guint64 vaddr)
+find_child (HlDebugInfo *info, Scope *scope, Search search, guint64 vaddr)
 {
   if (!scope->has_children)
-    collect_scopes (self, &scope->die, search, 0, &scope->children);
+    collect_scopes (info, &scope->die, search, 0, &scope->children);
   scope->has_children = TRUE;
 
   const HlRange *range = hl_ranges_find (&scope->children, vaddr);
@@ -295,7 +295,7 @@ find_child (HlDebugInfo *self, Scope *scope, Search search, guint64 vaddr)
 }
 
 static Scope *
-find_function (HlDebugInfo *self, Unit *unit, guint64 vaddr)
+find_function (HlDebugInfo *info, Unit *unit, guint64 vaddr)
 {
   if (unit->scope == NULL)
     {
@@ -303,16 +303,16 @@ find_function (HlDebugInfo *self, Unit *unit, guint64 vaddr)
       guint8 type = 0;
 
       dwarf_cu_info (unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
-      unit->scope = add_scope (self, type == DW_UT_skeleton && split.addr ? &split : &unit->die);
+      unit->scope = add_scope (info, type == DW_UT_skeleton && split.addr ? &split : &unit->die);
     }
 
-  Scope *function = find_child (self, unit->scope, FIND_FUNCTIONS, vaddr);
+  Scope *function = find_child (info, unit->scope, FIND_FUNCTIONS, vaddr);
 
   if (function != NULL || unit->searched_functions)
     return function;
   unit->searched_functions = TRUE;
-  unit->scope = add_scope (self, &unit->scope->die);
-  return find_child (self, unit->scope, FIND_NESTED_FUNCTIONS, vaddr);
+  unit->scope = add_scope (info, &unit->scope->die);
+  return find_child (info, unit->scope, FIND_NESTED_FUNCTIONS, vaddr);
 }
 
 static const char *
@@ -347,9 +347,9 @@ get_call (Unit *unit, Scope *scope)
 }
 
 void
-hl_debug_info_find_source (HlDebugInfo *self, guint64 vaddr, GArray *frames)
+hl_debug_info_find_source (HlDebugInfo *info, guint64 vaddr, GArray *frames)
 {
-  Unit *unit = find_unit (self, vaddr);
+  Unit *unit = find_unit (info, vaddr);
   Scope *calls[MAX_NESTING];
   guint depth = 0;
   HlSourceFrame frame;
@@ -357,10 +357,10 @@ hl_debug_info_find_source (HlDebugInfo *self, guint64 vaddr, GArray *frames)
   if (unit == NULL || !find_line_in (unit, vaddr, &frame))
     return;
 
-  Scope *scope = find_function (self, unit, vaddr);
+  Scope *scope = find_function (info, unit, vaddr);
 
   while (scope != NULL && depth < MAX_NESTING
-         && (scope = find_child (self, scope, FIND_INLINED_CALLS, vaddr)) != NULL)
+         && (scope = find_child (info, scope, FIND_INLINED_CALLS, vaddr)) != NULL)
     calls[depth++] = scope;
   while (depth > 0)
     {

@@ -182,44 +182,44 @@ add_section_function (HlRanges *symbols, HlElfFile *file, const char *section, c
 HlElfSymbols *
 hl_elf_symbols_new (HlElfFile *file, HlElfFile *debug_file)
 {
-  HlElfSymbols *self = g_new0 (HlElfSymbols, 1);
+  HlElfSymbols *functions = g_new0 (HlElfSymbols, 1);
   HlElfFile *full = debug_file != NULL && debug_file->has_symtab ? debug_file : file;
-  guint64 full_size = add_table (&self->symbols, full, SHT_SYMTAB, 0);
+  guint64 full_size = add_table (&functions->symbols, full, SHT_SYMTAB, 0);
 
-  self->file = file;
+  functions->file = file;
   /* The exported names add nothing to a table that was not stripped. */
-  add_table (&self->symbols, file, SHT_DYNSYM, full_size);
-  if (!full->has_symtab && (self->mini_debug_info = unpack_mini_debug_info (file)) != NULL)
-    add_table (&self->symbols, self->mini_debug_info, SHT_SYMTAB, 0);
-  add_section_function (&self->symbols, file, ".init", "_init");
-  add_section_function (&self->symbols, file, ".fini", "_fini");
-  hl_symbol_table_finish (&self->symbols);
-  return self;
+  add_table (&functions->symbols, file, SHT_DYNSYM, full_size);
+  if (!full->has_symtab && (functions->mini_debug_info = unpack_mini_debug_info (file)) != NULL)
+    add_table (&functions->symbols, functions->mini_debug_info, SHT_SYMTAB, 0);
+  add_section_function (&functions->symbols, file, ".init", "_init");
+  add_section_function (&functions->symbols, file, ".fini", "_fini");
+  hl_symbol_table_finish (&functions->symbols);
+  return functions;
 }
 
 void
-hl_elf_symbols_free (HlElfSymbols *self)
+hl_elf_symbols_free (HlElfSymbols *functions)
 {
-  hl_ranges_clear (&self->symbols);
-  hl_ranges_clear (&self->bounds);
-  hl_ranges_clear (&self->stubs);
-  g_clear_pointer (&self->stub_names, g_string_chunk_free);
-  g_clear_pointer (&self->mini_debug_info, hl_elf_file_free);
-  g_free (self);
+  hl_ranges_clear (&functions->symbols);
+  hl_ranges_clear (&functions->bounds);
+  hl_ranges_clear (&functions->stubs);
+  g_clear_pointer (&functions->stub_names, g_string_chunk_free);
+  g_clear_pointer (&functions->mini_debug_info, hl_elf_file_free);
+  g_free (functions);
 }
 
 /* Adds the stubs without names, and fills @by_slot with one more than their indices. */
 static void
-decode_stubs (HlElfSymbols *self, const HlArch *arch, HlIdMap *by_slot)
+decode_stubs (HlElfSymbols *functions, const HlArch *arch, HlIdMap *by_slot)
 {
-  Elf *elf = self->file->handles[HL_ELF_FOR_NAMES];
+  Elf *elf = functions->file->handles[HL_ELF_FOR_NAMES];
   GElf_Shdr header;
   Elf_Data *data;
 
   for (Elf_Scn *section = NULL; (section = elf_nextscn (elf, section)) != NULL;)
     {
       if (gelf_getshdr (section, &header) == NULL || !(header.sh_flags & SHF_EXECINSTR)
-          || hl_elf_file_find_stub_section (self->file, header.sh_addr) == NULL
+          || hl_elf_file_find_stub_section (functions->file, header.sh_addr) == NULL
           || (data = elf_rawdata (section, NULL)) == NULL || data->d_buf == NULL)
         continue;
       for (gsize at = 0, length; at < data->d_size; at += length)
@@ -229,15 +229,15 @@ decode_stubs (HlElfSymbols *self, const HlArch *arch, HlIdMap *by_slot)
           length = arch->decode_stub ((guint8 *) data->d_buf + at, data->d_size - at, vaddr, &slot);
           if (slot == 0)
             continue;
-          hl_ranges_add (&self->stubs, vaddr, vaddr + length, NULL, 0);
-          hl_id_map_intern (by_slot, slot, hl_ranges_get_count (&self->stubs));
+          hl_ranges_add (&functions->stubs, vaddr, vaddr + length, NULL, 0);
+          hl_id_map_intern (by_slot, slot, hl_ranges_get_count (&functions->stubs));
         }
     }
 }
 
 /* A relocation without a symbol is an indirect function's, and its addend is the resolver. */
 static const char *
-find_relocation_target (HlElfSymbols *self, const SymbolSection *section,
+find_relocation_target (HlElfSymbols *functions, const SymbolSection *section,
                         const GElf_Rela *relocation)
 {
   int index = (int) GELF_R_SYM (relocation->r_info);
@@ -248,13 +248,14 @@ find_relocation_target (HlElfSymbols *self, const SymbolSection *section,
                ? get_symbol_name (section, &symbol)
                : NULL;
 
-  const HlRange *resolver = hl_symbol_table_find (&self->symbols, (guint64) relocation->r_addend);
+  const HlRange *resolver =
+      hl_symbol_table_find (&functions->symbols, (guint64) relocation->r_addend);
 
   return resolver != NULL ? resolver->data : NULL;
 }
 
 static void
-name_stubs (HlElfSymbols *self, Elf_Data *relocations, const SymbolSection *section,
+name_stubs (HlElfSymbols *functions, Elf_Data *relocations, const SymbolSection *section,
             const HlIdMap *by_slot)
 {
   GElf_Rela relocation;
@@ -262,47 +263,48 @@ name_stubs (HlElfSymbols *self, Elf_Data *relocations, const SymbolSection *sect
   for (int i = 0; gelf_getrela (relocations, i, &relocation) != NULL; i++)
     {
       guint32 stub = hl_id_map_lookup (by_slot, relocation.r_offset);
-      const char *target = stub != 0 ? find_relocation_target (self, section, &relocation) : NULL;
+      const char *target =
+          stub != 0 ? find_relocation_target (functions, section, &relocation) : NULL;
 
       if (target == NULL)
         continue;
 
       g_autofree char *name = g_strdup_printf ("%.*s@plt", (int) strcspn (target, "@"), target);
 
-      hl_ranges_begin (&self->stubs)[stub - 1].data =
-          g_string_chunk_insert (self->stub_names, name);
+      hl_ranges_begin (&functions->stubs)[stub - 1].data =
+          g_string_chunk_insert (functions->stub_names, name);
     }
 }
 
 static void
-load_stubs (HlElfSymbols *self)
+load_stubs (HlElfSymbols *functions)
 {
-  const HlArch *arch = hl_arch_for_machine (self->file->machine);
-  Elf *elf = self->file->handles[HL_ELF_FOR_NAMES];
+  const HlArch *arch = hl_arch_for_machine (functions->file->machine);
+  Elf *elf = functions->file->handles[HL_ELF_FOR_NAMES];
   g_auto (HlIdMap) by_slot = { 0 };
   GElf_Shdr header;
 
-  self->stub_names = g_string_chunk_new (4096);
-  if (arch == NULL || !hl_elf_file_is_intact (self->file))
+  functions->stub_names = g_string_chunk_new (4096);
+  if (arch == NULL || !hl_elf_file_is_intact (functions->file))
     return;
-  decode_stubs (self, arch, &by_slot);
+  decode_stubs (functions, arch, &by_slot);
   for (Elf_Scn *section = NULL; (section = elf_nextscn (elf, section)) != NULL;)
     if (gelf_getshdr (section, &header) != NULL && header.sh_type == SHT_RELA
         && (header.sh_flags & SHF_ALLOC))
       {
         SymbolSection symbols = open_symbol_section (elf, elf_getscn (elf, header.sh_link));
 
-        name_stubs (self, elf_getdata (section, NULL), &symbols, &by_slot);
+        name_stubs (functions, elf_getdata (section, NULL), &symbols, &by_slot);
       }
 }
 
 static HlRanges *
-get_bounds (HlElfSymbols *self)
+get_bounds (HlElfSymbols *functions)
 {
-  if (!self->has_bounds && hl_elf_file_is_intact (self->file))
-    hl_function_bounds_load (&self->bounds, self->file->handles[HL_ELF_FOR_NAMES]);
-  self->has_bounds = TRUE;
-  return &self->bounds;
+  if (!functions->has_bounds && hl_elf_file_is_intact (functions->file))
+    hl_function_bounds_load (&functions->bounds, functions->file->handles[HL_ELF_FOR_NAMES]);
+  functions->has_bounds = TRUE;
+  return &functions->bounds;
 }
 
 static gboolean
@@ -314,16 +316,16 @@ take_range (const HlRange *range, HlSymbol *symbol)
 }
 
 static gboolean
-find_named (HlElfSymbols *self, guint64 vaddr, HlSymbol *symbol)
+find_named (HlElfSymbols *functions, guint64 vaddr, HlSymbol *symbol)
 {
-  const HlRange *range = hl_symbol_table_find (&self->symbols, vaddr);
+  const HlRange *range = hl_symbol_table_find (&functions->symbols, vaddr);
 
   if (!take_range (range, symbol))
     return FALSE;
   if (range->tag & HL_SYMBOL_SIZELESS)
     {
       /* What follows may be a function whose name was stripped. */
-      const HlRange *next = hl_ranges_find_next (get_bounds (self), range->start);
+      const HlRange *next = hl_ranges_find_next (get_bounds (functions), range->start);
 
       if (next != NULL)
         symbol->end = MIN (symbol->end, next->start);
@@ -332,15 +334,15 @@ find_named (HlElfSymbols *self, guint64 vaddr, HlSymbol *symbol)
 }
 
 gboolean
-hl_elf_symbols_find (HlElfSymbols *self, guint64 vaddr, HlSymbol *symbol)
+hl_elf_symbols_find (HlElfSymbols *functions, guint64 vaddr, HlSymbol *symbol)
 {
-  if (hl_elf_file_find_stub_section (self->file, vaddr) != NULL)
+  if (hl_elf_file_find_stub_section (functions->file, vaddr) != NULL)
     {
-      if (self->stub_names == NULL)
-        load_stubs (self);
-      if (take_range (hl_ranges_find (&self->stubs, vaddr), symbol))
+      if (functions->stub_names == NULL)
+        load_stubs (functions);
+      if (take_range (hl_ranges_find (&functions->stubs, vaddr), symbol))
         return TRUE;
     }
-  return find_named (self, vaddr, symbol)
-         || take_range (hl_ranges_find (get_bounds (self), vaddr), symbol);
+  return find_named (functions, vaddr, symbol)
+         || take_range (hl_ranges_find (get_bounds (functions), vaddr), symbol);
 }

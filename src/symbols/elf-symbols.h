@@ -9,6 +9,6 @@ typedef struct HlElfSymbols HlElfSymbols;
 
 /* The files must outlive the result; @debug_file may be NULL. */
 HlElfSymbols *hl_elf_symbols_new (HlElfFile *file, HlElfFile *debug_file);
-void hl_elf_symbols_free (HlElfSymbols *symbols);
+void hl_elf_symbols_free (HlElfSymbols *functions);
 
-gboolean hl_elf_symbols_find (HlElfSymbols *symbols, guint64 vaddr, HlSymbol *symbol);
+gboolean hl_elf_symbols_find (HlElfSymbols *functions, guint64 vaddr, HlSymbol *symbol);

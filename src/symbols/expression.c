@@ -15,50 +15,51 @@ typedef struct
 } Evaluation;
 
 static void
-push (Evaluation *self, guint64 value)
+push (Evaluation *evaluation, guint64 value)
 {
-  if (self->n_operands == MAX_OPERANDS)
-    self->kind = HL_RESULT_INVALID;
+  if (evaluation->n_operands == MAX_OPERANDS)
+    evaluation->kind = HL_RESULT_INVALID;
   else
-    self->operands[self->n_operands++] = value;
+    evaluation->operands[evaluation->n_operands++] = value;
 }
 
 static guint64
-peek (Evaluation *self, guint64 depth)
+peek (Evaluation *evaluation, guint64 depth)
 {
-  if (depth < self->n_operands)
-    return self->operands[self->n_operands - 1 - depth];
-  self->kind = HL_RESULT_INVALID;
+  if (depth < evaluation->n_operands)
+    return evaluation->operands[evaluation->n_operands - 1 - depth];
+  evaluation->kind = HL_RESULT_INVALID;
   return 0;
 }
 
 static guint64
-pop (Evaluation *self)
+pop (Evaluation *evaluation)
 {
-  guint64 value = peek (self, 0);
+  guint64 value = peek (evaluation, 0);
 
-  self->n_operands -= self->n_operands > 0;
+  evaluation->n_operands -= evaluation->n_operands > 0;
   return value;
 }
 
 static void
-push_register (Evaluation *self, guint64 number, guint64 offset)
+push_register (Evaluation *evaluation, guint64 number, guint64 offset)
 {
-  if (number < HL_MAX_REGISTERS && (self->registers->known & hl_register_bit ((guint) number)))
-    push (self, self->registers->values[number] + offset);
+  if (number < HL_MAX_REGISTERS
+      && (evaluation->registers->known & hl_register_bit ((guint) number)))
+    push (evaluation, evaluation->registers->values[number] + offset);
   else
-    self->kind = HL_RESULT_INVALID;
+    evaluation->kind = HL_RESULT_INVALID;
 }
 
 static void
-push_memory (Evaluation *self, guint64 address, guint64 size)
+push_memory (Evaluation *evaluation, guint64 address, guint64 size)
 {
   guint64 value;
 
-  if (hl_stack_memory_read (self->memory, address, &value))
-    push (self, size < 8 ? value & ((G_GUINT64_CONSTANT (1) << size * 8) - 1) : value);
-  else if (self->kind != HL_RESULT_INVALID)
-    self->kind = HL_RESULT_BEYOND_STACK;
+  if (hl_stack_memory_read (evaluation->memory, address, &value))
+    push (evaluation, size < 8 ? value & ((G_GUINT64_CONSTANT (1) << size * 8) - 1) : value);
+  else if (evaluation->kind != HL_RESULT_INVALID)
+    evaluation->kind = HL_RESULT_BEYOND_STACK;
 }
 
 static gboolean
@@ -89,67 +90,68 @@ combine (guint8 atom, guint64 a, guint64 b, guint64 *result)
 }
 
 static void
-apply_binary (Evaluation *self, guint8 atom)
+apply_binary (Evaluation *evaluation, guint8 atom)
 {
-  guint64 b = pop (self), a = pop (self), result;
+  guint64 b = pop (evaluation), a = pop (evaluation), result;
 
   if (combine (atom, a, b, &result))
-    push (self, result);
+    push (evaluation, result);
   else
-    self->kind = HL_RESULT_INVALID;
+    evaluation->kind = HL_RESULT_INVALID;
 }
 
 /* Branches are left out: CFI has no use for them, and without them every evaluation ends. */
 static void
-apply (Evaluation *self, const Dwarf_Op *op)
+apply (Evaluation *evaluation, const Dwarf_Op *op)
 {
   switch (op->atom)
     {
     case DW_OP_lit0 ... DW_OP_lit31:
-      push (self, op->atom - DW_OP_lit0);
+      push (evaluation, op->atom - DW_OP_lit0);
       break;
     case DW_OP_const1u ... DW_OP_consts:
-      push (self, op->number);
+      push (evaluation, op->number);
       break;
     case DW_OP_breg0 ... DW_OP_breg31:
-      push_register (self, op->atom - DW_OP_breg0, op->number);
+      push_register (evaluation, op->atom - DW_OP_breg0, op->number);
       break;
     case DW_OP_bregx:
-      push_register (self, op->number, op->number2);
+      push_register (evaluation, op->number, op->number2);
       break;
     case DW_OP_regx:
-      self->kind = HL_RESULT_VALUE;
-      push_register (self, op->number, 0);
+      evaluation->kind = HL_RESULT_VALUE;
+      push_register (evaluation, op->number, 0);
       break;
     case DW_OP_call_frame_cfa:
-      push (self, self->cfa);
+      push (evaluation, evaluation->cfa);
       break;
     case DW_OP_deref:
     case DW_OP_deref_size:
-      push_memory (self, pop (self), op->atom == DW_OP_deref ? 8 : op->number);
+      push_memory (evaluation, pop (evaluation), op->atom == DW_OP_deref ? 8 : op->number);
       break;
     case DW_OP_plus_uconst:
-      push (self, pop (self) + op->number);
+      push (evaluation, pop (evaluation) + op->number);
       break;
     case DW_OP_neg:
     case DW_OP_not:
-      push (self, ~pop (self) + (op->atom == DW_OP_neg));
+      push (evaluation, ~pop (evaluation) + (op->atom == DW_OP_neg));
       break;
     case DW_OP_dup:
     case DW_OP_over:
     case DW_OP_pick:
-      push (self, peek (self, op->atom == DW_OP_pick ? op->number : op->atom == DW_OP_over));
+      push (evaluation,
+            peek (evaluation, op->atom == DW_OP_pick ? op->number : op->atom == DW_OP_over));
       break;
     case DW_OP_drop:
-      pop (self);
+      pop (evaluation);
       break;
     case DW_OP_stack_value:
-      self->kind = HL_RESULT_VALUE;
+      evaluation->kind = HL_RESULT_VALUE;
       break;
     case DW_OP_nop:
       break;
     default:
-      apply_binary (self, op->atom);
+      apply_binary (evaluation, op->atom);
     }
 }
 
@@ -157,11 +159,11 @@ HlResultKind
 hl_expression_evaluate (const HlExpression *expression, const HlRegisters *registers,
                         const HlStackMemory *memory, guint64 cfa, guint64 *result)
 {
-  Evaluation self = { registers, memory, cfa, .kind = HL_RESULT_ADDRESS };
+  Evaluation evaluation = { registers, memory, cfa, .kind = HL_RESULT_ADDRESS };
 
-  for (gsize i = 0; i < expression->n_ops && self.kind == HL_RESULT_ADDRESS; i++)
-    apply (&self, &expression->ops[i]);
-  if (self.kind != HL_RESULT_BEYOND_STACK)
-    *result = peek (&self, 0);
-  return self.kind;
+  for (gsize i = 0; i < expression->n_ops && evaluation.kind == HL_RESULT_ADDRESS; i++)
+    apply (&evaluation, &expression->ops[i]);
+  if (evaluation.kind != HL_RESULT_BEYOND_STACK)
+    *result = peek (&evaluation, 0);
+  return evaluation.kind;
 }

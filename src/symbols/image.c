@@ -5,7 +5,7 @@
 
 struct HlImage
 {
-  const HlMachine *const *machine;
+  const HlMachine **machine;
 
   GMutex file_lock;
   HlProvenance provenance;
@@ -34,202 +34,202 @@ struct HlImage
 };
 
 static const HlMachine *
-get_machine (HlImage *self)
+get_machine (HlImage *image)
 {
-  return g_atomic_pointer_get (self->machine);
+  return g_atomic_pointer_get (image->machine);
 }
 
 HlImage *
-hl_image_new (const HlProvenance *provenance, const HlMachine *const *machine)
+hl_image_new (const HlProvenance *provenance, const HlMachine **machine)
 {
-  HlImage *self = g_new0 (HlImage, 1);
+  HlImage *image = g_new0 (HlImage, 1);
 
-  self->machine = machine;
-  self->provenance = *provenance;
-  g_mutex_init (&self->file_lock);
-  g_mutex_init (&self->debug_file_lock);
-  g_mutex_init (&self->names_lock);
-  g_mutex_init (&self->lines_lock);
-  g_mutex_init (&self->unwind_lock);
-  return self;
+  image->machine = machine;
+  image->provenance = *provenance;
+  g_mutex_init (&image->file_lock);
+  g_mutex_init (&image->debug_file_lock);
+  g_mutex_init (&image->names_lock);
+  g_mutex_init (&image->lines_lock);
+  g_mutex_init (&image->unwind_lock);
+  return image;
 }
 
 void
-hl_image_free (HlImage *self)
+hl_image_free (HlImage *image)
 {
-  g_clear_pointer (&self->cfi, hl_cfi_free);
-  g_clear_pointer (&self->debug_file_cfi, hl_cfi_free);
-  g_slist_free_full (self->all_symbols, (GDestroyNotify) hl_elf_symbols_free);
-  g_slist_free_full (self->all_debug_infos, (GDestroyNotify) hl_debug_info_free);
-  g_slist_free_full (self->all_files, (GDestroyNotify) hl_elf_file_free);
-  g_slist_free_full (self->all_debug_files, (GDestroyNotify) hl_elf_file_free);
-  g_mutex_clear (&self->file_lock);
-  g_mutex_clear (&self->debug_file_lock);
-  g_mutex_clear (&self->names_lock);
-  g_mutex_clear (&self->lines_lock);
-  g_mutex_clear (&self->unwind_lock);
-  g_free (self);
+  g_clear_pointer (&image->cfi, hl_cfi_free);
+  g_clear_pointer (&image->debug_file_cfi, hl_cfi_free);
+  g_slist_free_full (image->all_symbols, (GDestroyNotify) hl_elf_symbols_free);
+  g_slist_free_full (image->all_debug_infos, (GDestroyNotify) hl_debug_info_free);
+  g_slist_free_full (image->all_files, (GDestroyNotify) hl_elf_file_free);
+  g_slist_free_full (image->all_debug_files, (GDestroyNotify) hl_elf_file_free);
+  g_mutex_clear (&image->file_lock);
+  g_mutex_clear (&image->debug_file_lock);
+  g_mutex_clear (&image->names_lock);
+  g_mutex_clear (&image->lines_lock);
+  g_mutex_clear (&image->unwind_lock);
+  g_free (image);
 }
 
 HlProvenance
-hl_image_get_provenance (HlImage *self)
+hl_image_get_provenance (HlImage *image)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->file_lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&image->file_lock);
 
-  return self->provenance;
+  return image->provenance;
 }
 
 static void
-search_file (HlImage *self)
+search_file (HlImage *image)
 {
-  self->searched = TRUE;
-  self->file = hl_locate_binary (get_machine (self), &self->provenance, &self->state);
-  if (self->file == NULL)
+  image->searched = TRUE;
+  image->file = hl_locate_binary (get_machine (image), &image->provenance, &image->state);
+  if (image->file == NULL)
     return;
-  self->all_files = g_slist_prepend (self->all_files, self->file);
-  if (self->layout != NULL)
+  image->all_files = g_slist_prepend (image->all_files, image->file);
+  if (image->layout != NULL)
     return;
 
   /* From now on, only this very build will do. */
-  self->provenance.build_id = g_intern_string (self->file->build_id);
-  if (self->provenance.identity.size == 0)
-    self->provenance.identity = self->file->identity;
-  g_atomic_pointer_set (&self->layout, self->file);
+  image->provenance.build_id = g_intern_string (image->file->build_id);
+  if (image->provenance.identity.size == 0)
+    image->provenance.identity = image->file->identity;
+  g_atomic_pointer_set (&image->layout, image->file);
 }
 
 HlElfFile *
-hl_image_get_file (HlImage *self, HlFileState *state)
+hl_image_get_file (HlImage *image, HlFileState *state)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->file_lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&image->file_lock);
 
-  if (!self->searched || (self->file != NULL && !hl_elf_file_is_intact (self->file)))
-    search_file (self);
+  if (!image->searched || (image->file != NULL && !hl_elf_file_is_intact (image->file)))
+    search_file (image);
   if (state != NULL)
-    *state = self->state;
-  return self->file;
+    *state = image->state;
+  return image->file;
 }
 
 const HlElfFile *
-hl_image_get_layout (HlImage *self)
+hl_image_get_layout (HlImage *image)
 {
-  const HlElfFile *layout = g_atomic_pointer_get (&self->layout);
+  const HlElfFile *layout = g_atomic_pointer_get (&image->layout);
 
-  return layout != NULL ? layout : hl_image_get_file (self, NULL);
+  return layout != NULL ? layout : hl_image_get_file (image, NULL);
 }
 
 gboolean
-hl_image_was_rewritten_before (HlImage *self, const HlProvenance *mapping)
+hl_image_was_rewritten_before (HlImage *image, const HlProvenance *mapping)
 {
-  const HlElfFile *layout = g_atomic_pointer_get (&self->layout);
+  const HlElfFile *layout = g_atomic_pointer_get (&image->layout);
 
   return layout != NULL && !hl_elf_file_is_intact (layout)
-         && !hl_provenance_predates (mapping, get_machine (self),
+         && !hl_provenance_predates (mapping, get_machine (image),
                                      hl_elf_file_identify_again (layout).mtime_ns);
 }
 
 gboolean
-hl_image_note_mapping (HlImage *self, const HlProvenance *mapping)
+hl_image_note_mapping (HlImage *image, const HlProvenance *mapping)
 {
-  g_mutex_lock (&self->file_lock);
+  g_mutex_lock (&image->file_lock);
 
-  gboolean given_up = self->searched && self->file == NULL;
+  gboolean given_up = image->searched && image->file == NULL;
 
-  self->provenance.pid = mapping->pid;
-  self->provenance.parent_pid = mapping->parent_pid;
-  self->provenance.start = mapping->start;
-  self->provenance.end = mapping->end;
+  image->provenance.pid = mapping->pid;
+  image->provenance.parent_pid = mapping->parent_pid;
+  image->provenance.start = mapping->start;
+  image->provenance.end = mapping->end;
 
-  gboolean wanted = given_up || (!self->noted && hl_provenance_is_fleeting (&self->provenance));
+  gboolean wanted = given_up || (!image->noted && hl_provenance_is_fleeting (&image->provenance));
 
-  self->noted = TRUE;
-  if (wanted && self->file == NULL)
-    search_file (self);
+  image->noted = TRUE;
+  if (wanted && image->file == NULL)
+    search_file (image);
 
-  gboolean opened = wanted && self->file != NULL;
+  gboolean opened = wanted && image->file != NULL;
 
-  g_mutex_unlock (&self->file_lock);
+  g_mutex_unlock (&image->file_lock);
   if (opened)
-    hl_image_get_debug_file (self);
+    hl_image_get_debug_file (image);
   return opened && given_up;
 }
 
 static void
-take_debug_file (HlImage *self, HlElfFile *file)
+take_debug_file (HlImage *image, HlElfFile *file)
 {
-  self->searched_debug_file = TRUE;
-  self->debug_file = file;
+  image->searched_debug_file = TRUE;
+  image->debug_file = file;
   if (file != NULL)
-    self->all_debug_files = g_slist_prepend (self->all_debug_files, file);
+    image->all_debug_files = g_slist_prepend (image->all_debug_files, file);
 }
 
 HlElfFile *
-hl_image_get_debug_file (HlImage *self)
+hl_image_get_debug_file (HlImage *image)
 {
-  const HlElfFile *file = hl_image_get_layout (self);
-  HlProvenance provenance = hl_image_get_provenance (self);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->debug_file_lock);
+  const HlElfFile *file = hl_image_get_layout (image);
+  HlProvenance provenance = hl_image_get_provenance (image);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&image->debug_file_lock);
 
   if (file != NULL && !(file->has_debug_info && file->has_symtab)
-      && (!self->searched_debug_file
-          || (self->debug_file != NULL && !hl_elf_file_is_intact (self->debug_file))))
-    take_debug_file (self, hl_locate_debug_file (get_machine (self), &provenance, file));
-  return self->debug_file;
+      && (!image->searched_debug_file
+          || (image->debug_file != NULL && !hl_elf_file_is_intact (image->debug_file))))
+    take_debug_file (image, hl_locate_debug_file (get_machine (image), &provenance, file));
+  return image->debug_file;
 }
 
 void
-hl_image_set_debug_file (HlImage *self, HlElfFile *file)
+hl_image_set_debug_file (HlImage *image, HlElfFile *file)
 {
-  g_mutex_lock (&self->debug_file_lock);
-  take_debug_file (self, file);
-  g_mutex_unlock (&self->debug_file_lock);
+  g_mutex_lock (&image->debug_file_lock);
+  take_debug_file (image, file);
+  g_mutex_unlock (&image->debug_file_lock);
 
-  g_mutex_lock (&self->names_lock);
-  self->symbols = NULL;
-  g_mutex_unlock (&self->names_lock);
+  g_mutex_lock (&image->names_lock);
+  image->symbols = NULL;
+  g_mutex_unlock (&image->names_lock);
 
-  g_mutex_lock (&self->lines_lock);
-  if (self->debug_info != NULL && hl_debug_info_is_empty (self->debug_info))
-    self->debug_info = NULL;
-  g_mutex_unlock (&self->lines_lock);
+  g_mutex_lock (&image->lines_lock);
+  if (image->debug_info != NULL && hl_debug_info_is_empty (image->debug_info))
+    image->debug_info = NULL;
+  g_mutex_unlock (&image->lines_lock);
 }
 
 static gboolean
-to_vaddr (HlImage *self, guint64 address, guint64 *vaddr)
+to_vaddr (HlImage *image, guint64 address, guint64 *vaddr)
 {
-  const HlElfFile *layout = hl_image_get_layout (self);
+  const HlElfFile *layout = hl_image_get_layout (image);
 
   return layout != NULL && hl_elf_file_offset_to_vaddr (layout, address, vaddr);
 }
 
 static HlElfSymbols *
-get_symbols (HlImage *self)
+get_symbols (HlImage *image)
 {
-  HlElfFile *file = self->symbols == NULL ? hl_image_get_file (self, NULL) : NULL;
+  HlElfFile *file = image->symbols == NULL ? hl_image_get_file (image, NULL) : NULL;
 
   if (file != NULL)
     {
-      self->symbols = hl_elf_symbols_new (file, hl_image_get_debug_file (self));
-      self->all_symbols = g_slist_prepend (self->all_symbols, self->symbols);
+      image->symbols = hl_elf_symbols_new (file, hl_image_get_debug_file (image));
+      image->all_symbols = g_slist_prepend (image->all_symbols, image->symbols);
     }
-  return self->symbols;
+  return image->symbols;
 }
 
 void
-hl_image_load_symbols (HlImage *self)
+hl_image_load_symbols (HlImage *image)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->names_lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&image->names_lock);
 
-  get_symbols (self);
+  get_symbols (image);
 }
 
 gboolean
-hl_image_find_symbol (HlImage *self, guint64 address, HlSymbol *symbol)
+hl_image_find_symbol (HlImage *image, guint64 address, HlSymbol *symbol)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->names_lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&image->names_lock);
   guint64 vaddr;
 
-  if (!to_vaddr (self, address, &vaddr) || get_symbols (self) == NULL
-      || !hl_elf_symbols_find (self->symbols, vaddr, symbol))
+  if (!to_vaddr (image, address, &vaddr) || get_symbols (image) == NULL
+      || !hl_elf_symbols_find (image->symbols, vaddr, symbol))
     return FALSE;
   symbol->start += address - vaddr;
   symbol->end += address - vaddr;
@@ -237,57 +237,58 @@ hl_image_find_symbol (HlImage *self, guint64 address, HlSymbol *symbol)
 }
 
 static HlDebugInfo *
-get_debug_info (HlImage *self)
+get_debug_info (HlImage *image)
 {
-  if (self->debug_info != NULL)
-    return self->debug_info;
+  if (image->debug_info != NULL)
+    return image->debug_info;
 
-  HlElfFile *file = hl_image_get_file (self, NULL);
+  HlElfFile *file = hl_image_get_file (image, NULL);
 
   if (file == NULL || !file->has_debug_info)
-    file = hl_image_get_debug_file (self);
-  self->debug_info = hl_debug_info_new (file, get_machine (self));
-  self->all_debug_infos = g_slist_prepend (self->all_debug_infos, self->debug_info);
-  return self->debug_info;
+    file = hl_image_get_debug_file (image);
+  image->debug_info = hl_debug_info_new (file, get_machine (image));
+  image->all_debug_infos = g_slist_prepend (image->all_debug_infos, image->debug_info);
+  return image->debug_info;
 }
 
 gboolean
-hl_image_find_line (HlImage *self, guint64 address, HlSourceFrame *frame)
+hl_image_find_line (HlImage *image, guint64 address, HlSourceFrame *frame)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lines_lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&image->lines_lock);
   guint64 vaddr;
 
-  return to_vaddr (self, address, &vaddr)
-         && hl_debug_info_find_line (get_debug_info (self), vaddr, frame);
+  return to_vaddr (image, address, &vaddr)
+         && hl_debug_info_find_line (get_debug_info (image), vaddr, frame);
 }
 
 void
-hl_image_find_source (HlImage *self, guint64 address, GArray *frames)
+hl_image_find_source (HlImage *image, guint64 address, GArray *frames)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lines_lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&image->lines_lock);
   guint64 vaddr;
 
-  if (to_vaddr (self, address, &vaddr))
-    hl_debug_info_find_source (get_debug_info (self), vaddr, frames);
+  if (to_vaddr (image, address, &vaddr))
+    hl_debug_info_find_source (get_debug_info (image), vaddr, frames);
 }
 
 gboolean
-hl_image_find_rule (HlImage *self, guint64 address, HlRule *rule, HlCfiRow **row)
+hl_image_find_rule (HlImage *image, guint64 address, HlRule *rule, HlCfiRow **row)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->unwind_lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&image->unwind_lock);
   HlElfFile *file;
   guint64 vaddr;
 
-  if (self->cfi == NULL && (file = hl_image_get_file (self, NULL)) != NULL)
-    self->cfi = hl_cfi_new (file);
-  if (self->cfi == NULL || !to_vaddr (self, address, &vaddr))
+  if (image->cfi == NULL && (file = hl_image_get_file (image, NULL)) != NULL)
+    image->cfi = hl_cfi_new (file);
+  if (image->cfi == NULL || !to_vaddr (image, address, &vaddr))
     return FALSE;
-  if (hl_cfi_find_rule (self->cfi, vaddr, rule, row))
+  if (hl_cfi_find_rule (image->cfi, vaddr, rule, row))
     return TRUE;
 
   /* Stripping moves .debug_frame away. */
-  if (self->debug_file_cfi == NULL && (file = hl_image_get_debug_file (self)) != NULL
+  if (image->debug_file_cfi == NULL && (file = hl_image_get_debug_file (image)) != NULL
       && file->has_debug_frame)
-    self->debug_file_cfi = hl_cfi_new (file);
-  return self->debug_file_cfi != NULL && hl_cfi_find_rule (self->debug_file_cfi, vaddr, rule, row);
+    image->debug_file_cfi = hl_cfi_new (file);
+  return image->debug_file_cfi != NULL
+         && hl_cfi_find_rule (image->debug_file_cfi, vaddr, rule, row);
 }

@@ -9,7 +9,7 @@ typedef struct HlImage HlImage;
 
 /* The strings of @provenance are interned. @machine holds an atomic pointer, and outlives the
  * image. */
-HlImage *hl_image_new (const HlProvenance *provenance, const HlMachine *const *machine);
+HlImage *hl_image_new (const HlProvenance *provenance, const HlMachine **machine);
 void hl_image_free (HlImage *image);
 
 /* With whatever the file, if it has been opened, added to it. */

@@ -14,7 +14,7 @@
 struct HlJit
 {
   gint32 pid;
-  const HlMachine *const *machine;
+  const HlMachine **machine;
   guint *generation;
 
   GMutex lock;
@@ -29,33 +29,33 @@ struct HlJit
 };
 
 HlJit *
-hl_jit_new (gint32 pid, const HlMachine *const *machine, guint *generation)
+hl_jit_new (gint32 pid, const HlMachine **machine, guint *generation)
 {
-  HlJit *self = g_new (HlJit, 1);
+  HlJit *jit = g_new (HlJit, 1);
 
-  *self = (HlJit){ pid, machine, generation, .code = hl_jit_code_new (), .fd = -1 };
-  g_mutex_init (&self->lock);
-  return self;
+  *jit = (HlJit){ pid, machine, generation, .code = hl_jit_code_new (), .fd = -1 };
+  g_mutex_init (&jit->lock);
+  return jit;
 }
 
 static void
-close_file (HlJit *self)
+close_file (HlJit *jit)
 {
-  if (self->fd >= 0)
-    close (self->fd);
-  self->fd = -1;
-  g_clear_pointer (&self->unparsed, g_byte_array_unref);
+  if (jit->fd >= 0)
+    close (jit->fd);
+  jit->fd = -1;
+  g_clear_pointer (&jit->unparsed, g_byte_array_unref);
 }
 
 void
-hl_jit_free (HlJit *self)
+hl_jit_free (HlJit *jit)
 {
-  close_file (self);
-  hl_jit_dump_clear (&self->dump);
-  hl_jit_code_free (self->code);
-  g_mutex_clear (&self->lock);
-  g_free (self->dump_path);
-  g_free (self);
+  close_file (jit);
+  hl_jit_dump_clear (&jit->dump);
+  hl_jit_code_free (jit->code);
+  g_mutex_clear (&jit->lock);
+  g_free (jit->dump_path);
+  g_free (jit);
 }
 
 /* The last of the numbers on the NSpid line is the one that the process knows itself by. */
@@ -71,10 +71,10 @@ find_inner_pid (gint32 pid)
 }
 
 static int
-open_below (HlJit *self, const char *root, gint32 pid)
+open_below (HlJit *jit, const char *root, gint32 pid)
 {
-  g_autofree char *path = self->dump_path != NULL
-                              ? g_strconcat (root, self->dump_path, NULL)
+  g_autofree char *path = jit->dump_path != NULL
+                              ? g_strconcat (root, jit->dump_path, NULL)
                               : g_strdup_printf ("%s/tmp/perf-%d.map", root, pid);
 
   return hl_regular_file_open (path);
@@ -92,147 +92,147 @@ has_trusted_owner (int fd, const char *process_folder)
 }
 
 static void
-open_file (HlJit *self, const HlMachine *machine)
+open_file (HlJit *jit, const HlMachine *machine)
 {
-  g_autofree char *folder = g_strdup_printf ("/proc/%d", self->pid);
+  g_autofree char *folder = g_strdup_printf ("/proc/%d", jit->pid);
   g_autofree char *root = g_strconcat (folder, "/root", NULL);
 
   if (machine->live && access (root, X_OK) == 0)
-    self->fd = open_below (self, root, find_inner_pid (self->pid));
+    jit->fd = open_below (jit, root, find_inner_pid (jit->pid));
   else if (machine->runs_our_kernel || machine->symfs[0] != '\0')
-    self->fd = open_below (self, machine->symfs, self->pid);
-  if (self->fd >= 0 && self->dump_path == NULL && !has_trusted_owner (self->fd, folder))
-    close_file (self);
-  if (self->fd >= 0)
-    self->unparsed = g_byte_array_new ();
+    jit->fd = open_below (jit, machine->symfs, jit->pid);
+  if (jit->fd >= 0 && jit->dump_path == NULL && !has_trusted_owner (jit->fd, folder))
+    close_file (jit);
+  if (jit->fd >= 0)
+    jit->unparsed = g_byte_array_new ();
 }
 
 /* @time_ns is for functions that have no time of their own. */
 static gboolean
-read_more (HlJit *self, guint64 time_ns)
+read_more (HlJit *jit, guint64 time_ns)
 {
-  GByteArray *bytes = self->unparsed;
+  GByteArray *bytes = jit->unparsed;
   guint kept = bytes->len;
 
-  if (kept > MAX_ENTRY_SIZE || self->dump.invalid)
+  if (kept > MAX_ENTRY_SIZE || jit->dump.invalid)
     return FALSE;
   g_byte_array_set_size (bytes, kept + READ_SIZE);
 
-  gssize n_read = read (self->fd, bytes->data + kept, READ_SIZE);
+  gssize n_read = read (jit->fd, bytes->data + kept, READ_SIZE);
 
   g_byte_array_set_size (bytes, kept + (guint) MAX (n_read, 0));
 
-  gsize used = self->dump_path != NULL
-                   ? hl_jit_dump_parse (&self->dump, self->code, bytes->data, bytes->len)
-                   : hl_perf_map_parse (self->code, (char *) bytes->data, bytes->len, time_ns);
+  gsize used = jit->dump_path != NULL
+                   ? hl_jit_dump_parse (&jit->dump, jit->code, bytes->data, bytes->len)
+                   : hl_perf_map_parse (jit->code, (char *) bytes->data, bytes->len, time_ns);
 
   g_byte_array_remove_range (bytes, 0, (guint) used);
   return n_read > 0;
 }
 
 static void
-catch_up (HlJit *self)
+catch_up (HlJit *jit)
 {
-  const HlMachine *machine = g_atomic_pointer_get (self->machine);
-  guint n_before = hl_jit_code_get_functions (self->code)->len;
+  const HlMachine *machine = g_atomic_pointer_get (jit->machine);
+  guint n_before = hl_jit_code_get_functions (jit->code)->len;
   /* A line that is new now was written a moment ago at most, and samples share this clock. */
-  guint64 time_ns = self->fd >= 0 ? (guint64) g_get_monotonic_time () * 1000 : 0;
+  guint64 time_ns = jit->fd >= 0 ? (guint64) g_get_monotonic_time () * 1000 : 0;
 
-  if (self->finished)
+  if (jit->finished)
     return;
-  if (self->fd < 0)
-    open_file (self, machine);
-  while (self->fd >= 0 && read_more (self, time_ns))
+  if (jit->fd < 0)
+    open_file (jit, machine);
+  while (jit->fd >= 0 && read_more (jit, time_ns))
     ;
-  if (self->missed && hl_jit_code_get_functions (self->code)->len > n_before)
+  if (jit->missed && hl_jit_code_get_functions (jit->code)->len > n_before)
     {
-      self->missed = FALSE;
-      g_atomic_int_inc (self->generation);
+      jit->missed = FALSE;
+      g_atomic_int_inc (jit->generation);
     }
-  self->finished = !machine->live;
-  if (self->finished)
-    close_file (self);
+  jit->finished = !machine->live;
+  if (jit->finished)
+    close_file (jit);
 }
 
 void
-hl_jit_set_dump (HlJit *self, const char *path, guint64 time_ns)
+hl_jit_set_dump (HlJit *jit, const char *path, guint64 time_ns)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jit->lock);
 
-  if (self->restored || g_strcmp0 (self->dump_path, path) == 0)
+  if (jit->restored || g_strcmp0 (jit->dump_path, path) == 0)
     return;
-  close_file (self);
-  hl_jit_dump_clear (&self->dump);
-  self->dump = (HlJitDump){ .mapped_ns = time_ns };
-  g_free (self->dump_path);
-  self->dump_path = g_strdup (path);
-  self->finished = FALSE;
-  catch_up (self);
+  close_file (jit);
+  hl_jit_dump_clear (&jit->dump);
+  jit->dump = (HlJitDump){ .mapped_ns = time_ns };
+  g_free (jit->dump_path);
+  jit->dump_path = g_strdup (path);
+  jit->finished = FALSE;
+  catch_up (jit);
 }
 
 void
-hl_jit_finish (HlJit *self, gint32 pid)
+hl_jit_finish (HlJit *jit, gint32 pid)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jit->lock);
 
-  if (pid != self->pid || self->fd < 0)
+  if (pid != jit->pid || jit->fd < 0)
     return;
-  catch_up (self);
-  close_file (self);
-  self->finished = TRUE;
+  catch_up (jit);
+  close_file (jit);
+  jit->finished = TRUE;
 }
 
 guint
-hl_jit_get_epoch (HlJit *self, guint64 time_ns)
+hl_jit_get_epoch (HlJit *jit, guint64 time_ns)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jit->lock);
 
-  if (self->looked_ns == 0 || time_ns > self->looked_ns + LOOK_INTERVAL_NS)
+  if (jit->looked_ns == 0 || time_ns > jit->looked_ns + LOOK_INTERVAL_NS)
     {
-      self->looked_ns = MAX (time_ns, 1);
-      catch_up (self);
+      jit->looked_ns = MAX (time_ns, 1);
+      catch_up (jit);
     }
-  return hl_jit_code_count_replacements (self->code, time_ns);
+  return hl_jit_code_count_replacements (jit->code, time_ns);
 }
 
 guint64
-hl_jit_resolve (HlJit *self, guint64 ip, guint64 time_ns)
+hl_jit_resolve (HlJit *jit, guint64 ip, guint64 time_ns)
 {
-  if (hl_jit_get_epoch (self, time_ns) == 0)
+  if (hl_jit_get_epoch (jit, time_ns) == 0)
     return ip;
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jit->lock);
 
-  return hl_jit_code_resolve (self->code, ip, time_ns);
+  return hl_jit_code_resolve (jit->code, ip, time_ns);
 }
 
 gboolean
-hl_jit_has_names (HlJit *self)
+hl_jit_has_names (HlJit *jit)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jit->lock);
 
-  return hl_jit_code_get_functions (self->code)->len > 0;
+  return hl_jit_code_get_functions (jit->code)->len > 0;
 }
 
 static HlJitFunction *
-find_function (HlJit *self, guint64 address)
+find_function (HlJit *jit, guint64 address)
 {
-  HlJitFunction *function = hl_jit_code_find (self->code, address);
+  HlJitFunction *function = hl_jit_code_find (jit->code, address);
 
-  if (function == NULL && self->fd >= 0)
+  if (function == NULL && jit->fd >= 0)
     {
-      catch_up (self);
-      function = hl_jit_code_find (self->code, address);
+      catch_up (jit);
+      function = hl_jit_code_find (jit->code, address);
     }
-  self->missed |= function == NULL;
+  jit->missed |= function == NULL;
   return function;
 }
 
 gboolean
-hl_jit_find_symbol (HlJit *self, guint64 address, HlSymbol *symbol)
+hl_jit_find_symbol (HlJit *jit, guint64 address, HlSymbol *symbol)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  const HlJitFunction *function = find_function (self, address);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jit->lock);
+  const HlJitFunction *function = find_function (jit, address);
   guint64 layer_bits = address - hl_jit_address_get_ip (address);
 
   if (function != NULL)
@@ -242,10 +242,10 @@ hl_jit_find_symbol (HlJit *self, guint64 address, HlSymbol *symbol)
 }
 
 gboolean
-hl_jit_find_line (HlJit *self, guint64 address, HlSourceFrame *frame)
+hl_jit_find_line (HlJit *jit, guint64 address, HlSourceFrame *frame)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  HlJitFunction *function = find_function (self, address);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jit->lock);
+  HlJitFunction *function = find_function (jit, address);
   const HlRange *line =
       function != NULL
           ? hl_ranges_find (&function->lines, hl_jit_address_get_ip (address) - function->start)
@@ -258,10 +258,10 @@ hl_jit_find_line (HlJit *self, guint64 address, HlSourceFrame *frame)
 }
 
 GBytes *
-hl_jit_read (HlJit *self, guint64 start, guint64 end)
+hl_jit_read (HlJit *jit, guint64 start, guint64 end)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  const HlJitFunction *function = find_function (self, start);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jit->lock);
+  const HlJitFunction *function = find_function (jit, start);
 
   if (function == NULL || function->code == NULL)
     return NULL;
@@ -275,10 +275,10 @@ hl_jit_read (HlJit *self, guint64 start, guint64 end)
 }
 
 GVariant *
-hl_jit_save (HlJit *self)
+hl_jit_save (HlJit *jit)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  const GPtrArray *functions = hl_jit_code_get_functions (self->code);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jit->lock);
+  const GPtrArray *functions = hl_jit_code_get_functions (jit->code);
   GVariantBuilder builder;
 
   g_variant_builder_init (&builder, G_VARIANT_TYPE (HL_JIT_SAVED_TYPE));
@@ -294,16 +294,16 @@ hl_jit_save (HlJit *self)
 }
 
 void
-hl_jit_restore (HlJit *self, GVariant *saved)
+hl_jit_restore (HlJit *jit, GVariant *saved)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jit->lock);
   guint64 start, size, time_ns;
   guint32 layer;
   const char *name;
   GVariantIter iter;
 
-  self->restored = self->finished = TRUE;
+  jit->restored = jit->finished = TRUE;
   g_variant_iter_init (&iter, saved);
   while (g_variant_iter_next (&iter, "(uttt^&ay)", &layer, &start, &size, &time_ns, &name))
-    hl_jit_code_add_to_layer (self->code, layer, start, size, time_ns, name);
+    hl_jit_code_add_to_layer (jit->code, layer, start, size, time_ns, name);
 }

@@ -9,7 +9,7 @@
 typedef struct HlJit HlJit;
 
 /* @machine holds an atomic pointer; it and @generation outlive the result. */
-HlJit *hl_jit_new (gint32 pid, const HlMachine *const *machine, guint *generation);
+HlJit *hl_jit_new (gint32 pid, const HlMachine **machine, guint *generation);
 void hl_jit_free (HlJit *jit);
 
 /* The process mapped the jitdump at @path, which is then read in place of perf-PID.map. */

@@ -33,50 +33,50 @@ struct HlKernel
 HlKernel *
 hl_kernel_new (void)
 {
-  HlKernel *self = g_new0 (HlKernel, 1);
+  HlKernel *kernel = g_new0 (HlKernel, 1);
 
-  g_mutex_init (&self->recorded_lock);
-  g_mutex_init (&self->lock);
-  return self;
+  g_mutex_init (&kernel->recorded_lock);
+  g_mutex_init (&kernel->lock);
+  return kernel;
 }
 
 void
-hl_kernel_free (HlKernel *self)
+hl_kernel_free (HlKernel *kernel)
 {
-  hl_kernel_set_source (self, NULL, NULL, NULL);
-  hl_ranges_clear (&self->symbols);
-  g_mutex_clear (&self->recorded_lock);
-  g_mutex_clear (&self->lock);
-  g_free (self->modules);
-  g_free (self->text);
-  g_free (self);
+  hl_kernel_set_source (kernel, NULL, NULL, NULL);
+  hl_ranges_clear (&kernel->symbols);
+  g_mutex_clear (&kernel->recorded_lock);
+  g_mutex_clear (&kernel->lock);
+  g_free (kernel->modules);
+  g_free (kernel->text);
+  g_free (kernel);
 }
 
 void
-hl_kernel_set_source (HlKernel *self, HlKallsymsFunc func, gpointer data, GDestroyNotify destroy)
+hl_kernel_set_source (HlKernel *kernel, HlKallsymsFunc func, gpointer data, GDestroyNotify destroy)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  g_autoptr (GMutexLocker) recorded_locker = g_mutex_locker_new (&self->recorded_lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&kernel->lock);
+  g_autoptr (GMutexLocker) recorded_locker = g_mutex_locker_new (&kernel->recorded_lock);
 
-  if (self->recorded.destroy != NULL)
-    self->recorded.destroy (self->recorded.data);
-  self->recorded.func = func;
-  self->recorded.data = data;
-  self->recorded.destroy = destroy;
-  self->loaded &= hl_ranges_get_count (&self->symbols) > 0;
+  if (kernel->recorded.destroy != NULL)
+    kernel->recorded.destroy (kernel->recorded.data);
+  kernel->recorded.func = func;
+  kernel->recorded.data = data;
+  kernel->recorded.destroy = destroy;
+  kernel->loaded &= hl_ranges_get_count (&kernel->symbols) > 0;
 }
 
 void
-hl_kernel_set_map (HlKernel *self, const HlMapRecord *map)
+hl_kernel_set_map (HlKernel *kernel, const HlMapRecord *map)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->recorded_lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&kernel->recorded_lock);
   g_autofree char *build_id = hl_build_id_dup_hex (map->build_id, map->build_id_size);
   const char *bracket = strchr (map->path, ']');
 
-  self->recorded.build_id = map->build_id_size > 0 ? g_intern_string (build_id) : NULL;
-  self->recorded.reference = bracket != NULL ? g_intern_string (bracket + 1) : NULL;
-  self->recorded.reference_address = map->file_offset;
-  self->recorded.end = map->start + map->length;
+  kernel->recorded.build_id = map->build_id_size > 0 ? g_intern_string (build_id) : NULL;
+  kernel->recorded.reference = bracket != NULL ? g_intern_string (bracket + 1) : NULL;
+  kernel->recorded.reference_address = map->file_offset;
+  kernel->recorded.end = map->start + map->length;
 }
 
 static char *
@@ -111,24 +111,24 @@ is_running (const Recorded *recorded, const HlMachine *machine)
 
 /* Returns whether the text is surely that of the recorded kernel. */
 static gboolean
-read_text (HlKernel *self, const Recorded *recorded, const HlMachine *machine)
+read_text (HlKernel *kernel, const Recorded *recorded, const HlMachine *machine)
 {
   g_autoptr (GBytes) given = recorded->func != NULL ? recorded->func (recorded->data) : NULL;
 
-  g_clear_pointer (&self->text, g_free);
-  g_clear_pointer (&self->modules, g_free);
+  g_clear_pointer (&kernel->text, g_free);
+  g_clear_pointer (&kernel->modules, g_free);
   if (given != NULL)
-    self->text = g_strndup (g_bytes_get_data (given, NULL), g_bytes_get_size (given));
+    kernel->text = g_strndup (g_bytes_get_data (given, NULL), g_bytes_get_size (given));
   else if (is_running (recorded, machine))
     {
-      g_file_get_contents ("/proc/kallsyms", &self->text, NULL, NULL);
-      g_file_get_contents ("/proc/modules", &self->modules, NULL, NULL);
+      g_file_get_contents ("/proc/kallsyms", &kernel->text, NULL, NULL);
+      g_file_get_contents ("/proc/modules", &kernel->modules, NULL, NULL);
     }
   else if (recorded->build_id != NULL)
     {
       g_autofree char *path = hl_locate_dup_perf_cache_path (recorded->build_id, "kallsyms");
 
-      g_file_get_contents (path, &self->text, NULL, NULL);
+      g_file_get_contents (path, &kernel->text, NULL, NULL);
     }
   return given != NULL || recorded->build_id != NULL || machine->live
          || machine->kernel_release[0] != '\0';
@@ -177,54 +177,54 @@ find_address (const HlRanges *symbols, const char *name)
 }
 
 static void
-load (HlKernel *self, const HlMachine *machine)
+load (HlKernel *kernel, const HlMachine *machine)
 {
-  g_mutex_lock (&self->recorded_lock);
-  Recorded recorded = self->recorded;
-  g_mutex_unlock (&self->recorded_lock);
+  g_mutex_lock (&kernel->recorded_lock);
+  Recorded recorded = kernel->recorded;
+  g_mutex_unlock (&kernel->recorded_lock);
 
-  gboolean identified = read_text (self, &recorded, machine);
+  gboolean identified = read_text (kernel, &recorded, machine);
 
-  self->loaded = TRUE;
-  for (char *line = self->text, *end; line != NULL && *line != '\0'; line = end)
+  kernel->loaded = TRUE;
+  for (char *line = kernel->text, *end; line != NULL && *line != '\0'; line = end)
     {
       end = strchrnul (line, '\n');
 
       gboolean more = *end != '\0';
 
-      parse_line (&self->symbols, line, end);
+      parse_line (&kernel->symbols, line, end);
       end += more;
     }
-  hl_symbol_table_finish (&self->symbols);
+  hl_symbol_table_finish (&kernel->symbols);
 
   guint64 reference = recorded.reference != NULL && recorded.reference_address != 0
-                          ? find_address (&self->symbols, recorded.reference)
+                          ? find_address (&kernel->symbols, recorded.reference)
                           : 0;
 
-  self->shift = reference != 0 ? reference - recorded.reference_address : 0;
+  kernel->shift = reference != 0 ? reference - recorded.reference_address : 0;
   /* A killed recorder leaves only the size of its kernel's code to know it by. */
   if (!identified && reference != 0
-      && find_address (&self->symbols, "_etext") != recorded.end + self->shift)
-    hl_ranges_clear (&self->symbols);
+      && find_address (&kernel->symbols, "_etext") != recorded.end + kernel->shift)
+    hl_ranges_clear (&kernel->symbols);
 }
 
 gboolean
-hl_kernel_load (HlKernel *self, const HlMachine *machine)
+hl_kernel_load (HlKernel *kernel, const HlMachine *machine)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&kernel->lock);
 
-  if (!self->loaded)
-    load (self, machine);
-  return hl_ranges_get_count (&self->symbols) > 0;
+  if (!kernel->loaded)
+    load (kernel, machine);
+  return hl_ranges_get_count (&kernel->symbols) > 0;
 }
 
 /* Each boot puts modules elsewhere. A line of the list is "NAME SIZE ... 0xADDRESS ...". */
 static guint64
-find_module_shift (HlKernel *self, const char *module, guint64 recorded_start)
+find_module_shift (HlKernel *kernel, const char *module, guint64 recorded_start)
 {
   gsize length = MAX (strlen (module), 2) - 2;
 
-  for (const char *line = self->modules; line != NULL; line = strchr (line, '\n'))
+  for (const char *line = kernel->modules; line != NULL; line = strchr (line, '\n'))
     {
       line += *line == '\n';
 
@@ -239,15 +239,15 @@ find_module_shift (HlKernel *self, const char *module, guint64 recorded_start)
 }
 
 gboolean
-hl_kernel_find_symbol (HlKernel *self, const HlMachine *machine, const char *module,
+hl_kernel_find_symbol (HlKernel *kernel, const HlMachine *machine, const char *module,
                        guint64 module_start, guint64 address, HlSymbol *symbol)
 {
-  if (!hl_kernel_load (self, machine))
+  if (!hl_kernel_load (kernel, machine))
     return FALSE;
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  guint64 shift = module != NULL ? find_module_shift (self, module, module_start) : self->shift;
-  const HlRange *range = hl_symbol_table_find (&self->symbols, address + shift);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&kernel->lock);
+  guint64 shift = module != NULL ? find_module_shift (kernel, module, module_start) : kernel->shift;
+  const HlRange *range = hl_symbol_table_find (&kernel->symbols, address + shift);
 
   if (range == NULL || g_str_equal (range->data, "_etext")
       || g_str_equal (range->data, "_einittext"))

@@ -5,13 +5,13 @@
 #define ADDRESS_BITS 40
 
 void
-hl_rules_clear (HlRules *self)
+hl_rules_clear (HlRules *rules)
 {
-  for (guint32 i = 0; i < self->rows.length; i++)
-    hl_cfi_row_free (hl_column_at (&self->rows, HlCfiRow *, i));
-  hl_column_clear (&self->rows);
-  hl_column_clear (&self->rules);
-  hl_id_map_clear (&self->ids);
+  for (guint32 i = 0; i < rules->rows.length; i++)
+    hl_cfi_row_free (hl_column_at (&rules->rows, HlCfiRow *, i));
+  hl_column_clear (&rules->rows);
+  hl_column_clear (&rules->rules);
+  hl_id_map_clear (&rules->ids);
 }
 
 static guint
@@ -65,7 +65,7 @@ describe_code_without_cfi (const HlArch *arch, HlLocation location, const HlElfF
 }
 
 static HlRule
-work_out (HlRules *self, const HlArch *arch, HlLocation location)
+work_out (HlRules *rules, const HlArch *arch, HlLocation location)
 {
   HlImage *image = location.binary->image;
   const HlElfFile *file = hl_image_get_layout (image);
@@ -84,12 +84,12 @@ work_out (HlRules *self, const HlArch *arch, HlLocation location)
     rule = describe_code_without_cfi (arch, location, file);
   if (row == NULL)
     return rule;
-  hl_column_append (&self->rows, HlCfiRow *) = row;
-  return (HlRule){ HL_RULE_ROW, .row = self->rows.length - 1 };
+  hl_column_append (&rules->rows, HlCfiRow *) = row;
+  return (HlRule){ HL_RULE_ROW, .row = rules->rows.length - 1 };
 }
 
 static HlRule
-find_by_location (HlRules *self, const HlArch *arch, HlLocation location)
+find_by_location (HlRules *rules, const HlArch *arch, HlLocation location)
 {
   if (location.binary->kind == HL_BINARY_JIT)
     return (HlRule){ HL_RULE_FRAME_POINTER };
@@ -97,27 +97,27 @@ find_by_location (HlRules *self, const HlArch *arch, HlLocation location)
     return (HlRule){ HL_RULE_UNMAPPED };
 
   guint64 key = (guint64) location.binary->id << ADDRESS_BITS | location.address;
-  guint32 id = hl_id_map_lookup (&self->ids, key);
+  guint32 id = hl_id_map_lookup (&rules->ids, key);
 
   if (id != 0)
-    return hl_column_at (&self->rules, HlRule, id - 1);
+    return hl_column_at (&rules->rules, HlRule, id - 1);
 
-  HlRule rule = work_out (self, arch, location);
+  HlRule rule = work_out (rules, arch, location);
 
   if (rule.kind != HL_RULE_NO_BINARY) /* another process may yet lead to it */
     {
-      hl_column_append (&self->rules, HlRule) = rule;
-      hl_id_map_intern (&self->ids, key, self->rules.length);
+      hl_column_append (&rules->rules, HlRule) = rule;
+      hl_id_map_intern (&rules->ids, key, rules->rules.length);
     }
   return rule;
 }
 
 void
-hl_rules_fill (HlRules *self, const HlCodeView *view, guint64 ip, HlRecentRule *entry)
+hl_rules_fill (HlRules *rules, const HlCodeView *view, guint64 ip, HlRecentRule *entry)
 {
   HlLocation location = hl_space_resolve (view->space, ip, view->time_ns);
 
-  *entry = (HlRecentRule){ ip, view->stamp, find_by_location (self, view->arch, location) };
+  *entry = (HlRecentRule){ ip, view->stamp, find_by_location (rules, view->arch, location) };
 }
 
 gboolean

@@ -64,62 +64,62 @@ space_free (gpointer data)
 HlSpaces *
 hl_spaces_new (HlBinaries *binaries)
 {
-  HlSpaces *self = g_new0 (HlSpaces, 1);
+  HlSpaces *spaces = g_new0 (HlSpaces, 1);
 
-  self->binaries = hl_binaries_ref (binaries);
-  self->unknown = hl_mapped_get_unknown (binaries);
-  self->processes = g_hash_table_new_full (NULL, NULL, NULL, space_free);
-  self->kernel = space_new (self, -1);
-  self->empty = space_new (self, -1);
-  return self;
+  spaces->binaries = hl_binaries_ref (binaries);
+  spaces->unknown = hl_mapped_get_unknown (binaries);
+  spaces->processes = g_hash_table_new_full (NULL, NULL, NULL, space_free);
+  spaces->kernel = space_new (spaces, -1);
+  spaces->empty = space_new (spaces, -1);
+  return spaces;
 }
 
 void
-hl_spaces_free (HlSpaces *self)
+hl_spaces_free (HlSpaces *spaces)
 {
-  g_hash_table_unref (self->processes);
-  space_free (self->kernel);
-  space_free (self->empty);
-  hl_binaries_unref (self->binaries);
-  g_free (self);
+  g_hash_table_unref (spaces->processes);
+  space_free (spaces->kernel);
+  space_free (spaces->empty);
+  hl_binaries_unref (spaces->binaries);
+  g_free (spaces);
 }
 
 static HlSpace *
-find_process (HlSpaces *self, gint32 pid)
+find_process (HlSpaces *spaces, gint32 pid)
 {
-  if (self->latest == NULL || self->latest->pid != pid)
-    self->latest = g_hash_table_lookup (self->processes, GINT_TO_POINTER (pid));
-  return self->latest;
+  if (spaces->latest == NULL || spaces->latest->pid != pid)
+    spaces->latest = g_hash_table_lookup (spaces->processes, GINT_TO_POINTER (pid));
+  return spaces->latest;
 }
 
 static HlSpace *
-start_process (HlSpaces *self, gint32 pid)
+start_process (HlSpaces *spaces, gint32 pid)
 {
-  self->latest = space_new (self, pid);
-  g_hash_table_insert (self->processes, GINT_TO_POINTER (pid), self->latest);
-  return self->latest;
+  spaces->latest = space_new (spaces, pid);
+  g_hash_table_insert (spaces->processes, GINT_TO_POINTER (pid), spaces->latest);
+  return spaces->latest;
 }
 
 static HlSpace *
-ensure_process (HlSpaces *self, gint32 pid)
+ensure_process (HlSpaces *spaces, gint32 pid)
 {
-  HlSpace *space = find_process (self, pid);
+  HlSpace *space = find_process (spaces, pid);
 
-  return space != NULL ? space : start_process (self, pid);
+  return space != NULL ? space : start_process (spaces, pid);
 }
 
 HlSpace *
-hl_spaces_get_process (HlSpaces *self, gint32 pid)
+hl_spaces_get_process (HlSpaces *spaces, gint32 pid)
 {
-  HlSpace *space = find_process (self, pid);
+  HlSpace *space = find_process (spaces, pid);
 
-  return space != NULL ? space : self->empty;
+  return space != NULL ? space : spaces->empty;
 }
 
 HlSpace *
-hl_spaces_get_kernel (HlSpaces *self)
+hl_spaces_get_kernel (HlSpaces *spaces)
 {
-  return self->kernel;
+  return spaces->kernel;
 }
 
 /* The index of the first mapping that ends above @ip. */
@@ -190,19 +190,19 @@ drop_previous_program (HlSpace *space)
 }
 
 static void
-apply_user_map (HlSpaces *self, const HlMapRecord *map, guint64 time_ns)
+apply_user_map (HlSpaces *spaces, const HlMapRecord *map, guint64 time_ns)
 {
-  HlSpace *space = ensure_process (self, map->pid);
+  HlSpace *space = ensure_process (spaces, map->pid);
   Mapping mapping = span (map->start, map->length);
 
   if (hl_mapped_is_jit_dump (map))
     {
-      space->jit = hl_mapped_get_jit (self->binaries, map->pid)->jit;
+      space->jit = hl_mapped_get_jit (spaces->binaries, map->pid)->jit;
       hl_jit_set_dump (space->jit, map->path, time_ns);
     }
   else if (map->executable)
     {
-      mapping.binary = hl_mapped_get_user_code (self->binaries, map, space->parent_pid, time_ns);
+      mapping.binary = hl_mapped_get_user_code (spaces->binaries, map, space->parent_pid, time_ns);
       if (mapping.binary->kind == HL_BINARY_JIT)
         space->jit = mapping.binary->jit;
       else if (mapping.binary->kind == HL_BINARY_VDSO)
@@ -217,30 +217,30 @@ apply_user_map (HlSpaces *self, const HlMapRecord *map, guint64 time_ns)
 }
 
 static void
-apply_kernel_map (HlSpaces *self, const HlMapRecord *map)
+apply_kernel_map (HlSpaces *spaces, const HlMapRecord *map)
 {
   Mapping mapping =
       span (map->start, map->start == 0 && map->length == 0 ? G_MAXUINT64 : map->length);
 
-  mapping.binary = hl_mapped_get_kernel_code (self->binaries, map);
+  mapping.binary = hl_mapped_get_kernel_code (spaces->binaries, map);
   if (map->path[0] == '[' && mapping.binary->kernel_part == HL_KERNEL_PART_CORE)
     {
-      self->kernel->background = mapping;
-      self->kernel->stamp = ++self->last_stamp;
+      spaces->kernel->background = mapping;
+      spaces->kernel->stamp = ++spaces->last_stamp;
     }
   else
-    place (self->kernel, mapping);
+    place (spaces->kernel, mapping);
 }
 
 static void
-apply_ksymbol (HlSpaces *self, const HlKsymbolRecord *ksymbol)
+apply_ksymbol (HlSpaces *spaces, const HlKsymbolRecord *ksymbol)
 {
   Mapping mapping = span (ksymbol->start, ksymbol->length);
 
   mapping.bias = -ksymbol->start;
   if (!ksymbol->unregister)
-    mapping.binary = hl_mapped_get_kernel_program (self->binaries, ksymbol);
-  place (self->kernel, mapping);
+    mapping.binary = hl_mapped_get_kernel_program (spaces->binaries, ksymbol);
+  place (spaces->kernel, mapping);
 }
 
 static void
@@ -254,9 +254,9 @@ note_thread (HlSpace *space, gint32 tid)
 }
 
 static void
-apply_comm (HlSpaces *self, const HlCommRecord *comm)
+apply_comm (HlSpaces *spaces, const HlCommRecord *comm)
 {
-  HlSpace *space = ensure_process (self, comm->pid);
+  HlSpace *space = ensure_process (spaces, comm->pid);
 
   if (comm->exec)
     {
@@ -269,17 +269,17 @@ apply_comm (HlSpaces *self, const HlCommRecord *comm)
 }
 
 static void
-apply_fork (HlSpaces *self, const HlTaskRecord *task)
+apply_fork (HlSpaces *spaces, const HlTaskRecord *task)
 {
   if (task->pid == task->parent_pid || task->tid != task->pid)
     {
-      note_thread (ensure_process (self, task->pid), task->tid);
+      note_thread (ensure_process (spaces, task->pid), task->tid);
       return;
     }
 
-  const HlSpace *parent = find_process (self, task->parent_pid);
+  const HlSpace *parent = find_process (spaces, task->parent_pid);
   HlSpace *child =
-      task->synthesized ? ensure_process (self, task->pid) : start_process (self, task->pid);
+      task->synthesized ? ensure_process (spaces, task->pid) : start_process (spaces, task->pid);
 
   child->parent_pid = task->parent_pid;
   if (parent == NULL || task->synthesized)
@@ -291,9 +291,9 @@ apply_fork (HlSpaces *self, const HlTaskRecord *task)
 }
 
 static void
-apply_exit (HlSpaces *self, const HlTaskRecord *task)
+apply_exit (HlSpaces *spaces, const HlTaskRecord *task)
 {
-  HlSpace *space = find_process (self, task->pid);
+  HlSpace *space = find_process (spaces, task->pid);
 
   if (space == NULL || space->ended)
     return;
@@ -307,17 +307,17 @@ apply_exit (HlSpaces *self, const HlTaskRecord *task)
   if (space->jit != NULL)
     hl_jit_finish (space->jit, space->pid);
 
-  gint32 *slot = &self->ended_pids[self->n_ended++ % N_ENDED_KEPT];
-  const HlSpace *oldest = find_process (self, *slot);
+  gint32 *slot = &spaces->ended_pids[spaces->n_ended++ % N_ENDED_KEPT];
+  const HlSpace *oldest = find_process (spaces, *slot);
 
   if (oldest != NULL && oldest != space && oldest->ended)
-    g_hash_table_remove (self->processes, GINT_TO_POINTER (*slot));
-  self->latest = NULL;
+    g_hash_table_remove (spaces->processes, GINT_TO_POINTER (*slot));
+  spaces->latest = NULL;
   *slot = task->pid;
 }
 
 void
-hl_spaces_apply (HlSpaces *self, const HlRecord *record)
+hl_spaces_apply (HlSpaces *spaces, const HlRecord *record)
 {
   guint16 mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 
@@ -327,21 +327,21 @@ hl_spaces_apply (HlSpaces *self, const HlRecord *record)
       if (mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER)
         break;
       if (mode == PERF_RECORD_MISC_KERNEL || record->map.pid == -1)
-        apply_kernel_map (self, &record->map);
+        apply_kernel_map (spaces, &record->map);
       else
-        apply_user_map (self, &record->map, record->time_ns);
+        apply_user_map (spaces, &record->map, record->time_ns);
       break;
     case PERF_RECORD_COMM:
-      apply_comm (self, &record->comm);
+      apply_comm (spaces, &record->comm);
       break;
     case PERF_RECORD_FORK:
-      apply_fork (self, &record->task);
+      apply_fork (spaces, &record->task);
       break;
     case PERF_RECORD_EXIT:
-      apply_exit (self, &record->task);
+      apply_exit (spaces, &record->task);
       break;
     case PERF_RECORD_KSYMBOL:
-      apply_ksymbol (self, &record->ksymbol);
+      apply_ksymbol (spaces, &record->ksymbol);
       break;
     default:
       break;

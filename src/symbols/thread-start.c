@@ -30,7 +30,8 @@ has_outermost_name (const char *name)
     "thread_start",
     "runtime.goexit",
     "runtime.goexit.abi0",
-    "runtime.mstart.abi0", "runtime.clone.abi0",
+    "runtime.mstart.abi0",
+    "runtime.clone.abi0",
     "runtime.rt0_go.abi0",
     NULL,
   };

@@ -39,10 +39,10 @@ hl_unwinder_new (void)
 }
 
 void
-hl_unwinder_free (HlUnwinder *self)
+hl_unwinder_free (HlUnwinder *unwinder)
 {
-  hl_rules_clear (&self->rules);
-  g_free (self);
+  hl_rules_clear (&unwinder->rules);
+  g_free (unwinder);
 }
 
 static inline guint64 *
@@ -365,7 +365,8 @@ continue_by_chain (Walk *walk, const HlSampleRecord *sample, guint64 first_fp,
 static gboolean
 ends_at_thread_start (const Walk *walk, const HlUnwoundStack *stack)
 {
-  HlLocation last = hl_space_resolve (walk->view.space, stack->ips[stack->length - 1], walk->view.time_ns);
+  HlLocation last =
+      hl_space_resolve (walk->view.space, stack->ips[stack->length - 1], walk->view.time_ns);
 
   return hl_binary_starts_thread (last.binary, last.address);
 }
@@ -386,21 +387,21 @@ load_registers (Walk *walk, guint64 mask, const guint64 *values)
 }
 
 static const HlArch *
-get_arch (HlUnwinder *self, HlSpace *space)
+get_arch (HlUnwinder *unwinder, HlSpace *space)
 {
   const char *architecture = hl_space_get_architecture (space);
 
-  if (self->architecture != architecture)
-    self->arch = hl_arch_for_name (architecture);
-  self->architecture = architecture;
-  return self->arch;
+  if (unwinder->architecture != architecture)
+    unwinder->arch = hl_arch_for_name (architecture);
+  unwinder->architecture = architecture;
+  return unwinder->arch;
 }
 
 /* Each step waits for the one before, so without this they would miss the cache one at a time. */
 static void
-prefetch_stack (const HlUnwinder *self, const HlSampleRecord *sample)
+prefetch_stack (const HlUnwinder *unwinder, const HlSampleRecord *sample)
 {
-  guint64 size = MIN (sample->stack_size, MAX (self->last_walked_size, MIN_PREFETCH_SIZE));
+  guint64 size = MIN (sample->stack_size, MAX (unwinder->last_walked_size, MIN_PREFETCH_SIZE));
 
   for (guint64 offset = 0; offset < size; offset += CACHE_LINE_SIZE)
     __builtin_prefetch (sample->stack + offset);
@@ -416,20 +417,20 @@ keep_only_ip (const HlRecord *record, HlUnwoundStack *stack)
 }
 
 HlStackEnd
-hl_unwinder_unwind (HlUnwinder *self, HlSpace *space, const struct perf_event_attr *attr,
+hl_unwinder_unwind (HlUnwinder *unwinder, HlSpace *space, const struct perf_event_attr *attr,
                     const HlRecord *record, HlUnwoundStack *stack)
 {
   const HlSampleRecord *sample = &record->sample;
-  const HlArch *arch = get_arch (self, space);
+  const HlArch *arch = get_arch (unwinder, space);
 
   stack->length = 0;
   if (arch == NULL || sample->regs == NULL || sample->regs_abi != PERF_SAMPLE_REGS_ABI_64)
     return keep_only_ip (record, stack);
 
-  prefetch_stack (self, sample);
+  prefetch_stack (unwinder, sample);
 
   Walk walk = {
-    .rules = &self->rules,
+    .rules = &unwinder->rules,
     .view = { space, record->time_ns, hl_space_get_stamp (space, record->time_ns), arch },
     .preserved =
         hl_register_bit (arch->sp) | hl_register_bit (arch->fp) | hl_register_bit (arch->base),
@@ -447,7 +448,7 @@ hl_unwinder_unwind (HlUnwinder *self, HlSpace *space, const struct perf_event_at
   guint64 first_fp = *get_register (&walk, arch->fp);
   HlStackEnd end = walk_copied_stack (&walk, stack);
 
-  self->last_walked_size = *get_register (&walk, arch->sp) - walk.memory.start;
+  unwinder->last_walked_size = *get_register (&walk, arch->sp) - walk.memory.start;
   if (end == HL_STACK_COPY_TOO_SHORT)
     end = continue_by_chain (&walk, sample, first_fp, stack);
   return end != HL_STACK_COMPLETE && ends_at_thread_start (&walk, stack) ? HL_STACK_COMPLETE : end;

@@ -73,7 +73,8 @@ test_thread_starts_in_stripped_libc (void)
   HlSnapshot *snapshot = workshop_profile (
       "--call-graph fp env LD_LIBRARY_PATH=. sh -c './app thread; ./app recurse 1'");
 
-  workshop_assert_share (snapshot, "run_thread;.*work;$", "^complete;libc.so.6`\\?;app`run_thread", 100);
+  workshop_assert_share (snapshot, "run_thread;.*work;$", "^complete;libc.so.6`\\?;app`run_thread",
+                         100);
   workshop_assert_share (snapshot, "main;.*work;$", "^complete;libc.so.6`\\?;app`main", 100);
 }
 

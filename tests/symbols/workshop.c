@@ -177,7 +177,9 @@ append_level (GString *text, const char *function, const char *file, guint line)
 {
   g_autofree char *base = g_path_get_basename (file);
 
-  g_string_append_printf (text, "%s %s:%u\n", function != NULL ? function : "-", base, line);
+  /* For code without debug info, LLVM gives line 0 of the file that the symbol table names. */
+  if (function != NULL || line != 0)
+    g_string_append_printf (text, "%s %s:%u\n", function != NULL ? function : "-", base, line);
 }
 
 static guint
