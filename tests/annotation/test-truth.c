@@ -126,6 +126,20 @@ test_fresh_checkout (void)
 }
 
 static void
+test_carried_in_the_recording (void)
+{
+  if (!project_create ("p"))
+    return;
+  project_build ("gcc", "-g", NULL);
+  hl_test_succeed (HL_TEST_CLI, "save", "-i", project_record ("perf.data", "recurse"), "--sources",
+                   "-o", hl_test_path ("whole.data"));
+  forget_copies ();
+  hl_test_succeed ("rm", "-r", project_path (""));
+  assert_shows_hot_line (annotate (hl_test_path ("whole.data"), "spin"));
+  g_assert_cmpstr (text_of (annotate (hl_test_path ("perf.data"), "spin"), "source"), ==, "missing");
+}
+
+static void
 test_saved_as_people_do (void)
 {
   if (!project_create ("mön projet \"1\" $x"))
@@ -224,6 +238,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/truth/rebuild/no-build-id", "-Wl,--build-id=none", test_edit_and_rebuild);
   g_test_add_func ("/truth/same-build-id", test_relinked_with_the_same_build_id);
   g_test_add_func ("/truth/fresh-checkout", test_fresh_checkout);
+  g_test_add_func ("/truth/carried", test_carried_in_the_recording);
   g_test_add_func ("/truth/saved-as-people-do", test_saved_as_people_do);
   g_test_add_func ("/truth/relative-paths", test_relative_paths);
   g_test_add_func ("/truth/locate-once", test_locate_once);

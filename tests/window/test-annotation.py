@@ -102,12 +102,30 @@ def test_toggles_leave_cursor_and_scroll():
         assert steady_position(app) == before
 
 
-def test_line_numbers_come_and_go():
-    import pyatspi
+def test_the_hot_line_stays_in_sight_as_the_window_shrinks():
+    def in_sight():
+        view = code(app)
+        bar = driver.Node(view.accessible.parent).find_all(role="scroll bar")[-1]
+        scroll = bar.children()[0].accessible.queryValue()
+        page = view.extents().height
+        row = (scroll.maximumValue + page) / len(view.text.splitlines())
+        top = (line_of("in the header", "mix.h") + 500 - 1) * row - scroll.currentValue
+        return scroll.maximumValue > 0 and 0 <= top <= page - row
 
+    shutil.copytree(SOURCE / "tests/annotation/programs", path(""))
+    path("mix.h").write_text("\n" * 500 + path("mix.h").read_text() + "\n" * 500)
+    build()
+    with Hotline(record("inliner"), size=(1800, 1000)) as app:
+        wait(in_sight, "the hot line")
+        height = code(app).extents().height
+        app.resize(1024, 480)
+        wait(lambda: code(app).extents().height < height / 2, "the window to shrink")
+        wait(in_sight, "the hot line again")
+
+
+def test_line_numbers_come_and_go():
     def gutter_width():
-        gutter = code(app).children()[0].accessible
-        return gutter.queryComponent().getExtents(pyatspi.WINDOW_COORDS).width
+        return code(app).children()[0].extents().width
 
     build()
     with Hotline(record("recurse")) as app:

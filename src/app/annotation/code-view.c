@@ -5,6 +5,7 @@
 
 #define MIN_TINTED_HEAT 0.03
 #define REMARK_GAP 24
+#define MAX_REVEALS 10
 #define CURSOR_HEIGHT 0.35 /* of the view; still in sight once the assembly takes half */
 
 struct _HlCodeView
@@ -15,6 +16,8 @@ struct _HlCodeView
   HlSpot linked;
   guint32 row;
   int height;
+  guint n_reveals_left;
+  double last_top;
   gboolean is_updating;
   gboolean has_new_text;
   gboolean is_revealing; /* the cursor was put in sight, and no option has changed since */
@@ -163,13 +166,44 @@ hl_code_view_get_row (HlCodeView *self)
   return self->row;
 }
 
+/* The text view drops or cuts short a scroll that is asked for while it is still being laid out, so
+ * whenever the view has come to rest without the cursor in sight, the scroll is asked for again. */
+static gboolean
+check_reveal (GtkWidget *widget, GdkFrameClock *clock, gpointer unused)
+{
+  HlCodeView *self = HL_CODE_VIEW (widget);
+  double top = gtk_adjustment_get_value (gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self)));
+  gboolean is_at_rest = top == self->last_top;
+
+  self->last_top = top;
+  if (!is_at_rest)
+    return G_SOURCE_CONTINUE;
+  if (is_cursor_in_sight (self) || --self->n_reveals_left == 0)
+    {
+      self->n_reveals_left = 0;
+      return G_SOURCE_REMOVE;
+    }
+  scroll_cursor_to (self, CURSOR_HEIGHT);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+reveal_cursor (HlCodeView *self)
+{
+  if (self->n_reveals_left == 0)
+    gtk_widget_add_tick_callback (GTK_WIDGET (self), check_reveal, NULL, NULL);
+  self->n_reveals_left = MAX_REVEALS;
+  self->last_top = -1;
+  scroll_cursor_to (self, CURSOR_HEIGHT);
+}
+
 void
 hl_code_view_go_to (HlCodeView *self, guint32 row)
 {
   if (row != self->row)
     place_cursor (self, row);
   if (self->has_new_text || !is_cursor_in_sight (self))
-    scroll_cursor_to (self, CURSOR_HEIGHT);
+    reveal_cursor (self);
   self->is_revealing = TRUE;
 }
 
@@ -184,7 +218,7 @@ hl_code_view_size_allocate (GtkWidget *widget, int width, int height, int baseli
   self->height = height;
   GTK_WIDGET_CLASS (hl_code_view_parent_class)->size_allocate (widget, width, height, baseline);
   if (has_shrunk && was_in_sight && !is_cursor_in_sight (self))
-    scroll_cursor_to (self, CURSOR_HEIGHT);
+    reveal_cursor (self);
 }
 
 void

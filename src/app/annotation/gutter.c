@@ -121,8 +121,11 @@ hl_gutter_snapshot_line (GtkSourceGutterRenderer *renderer, GtkSnapshot *snapsho
   if (!self->page || row >= self->page->n_rows)
     return;
 
+  /* Its successor is newer than Debian 12, and the version pin does not cover it. */
+  G_GNUC_BEGIN_IGNORE_DEPRECATIONS
   gtk_source_gutter_lines_get_line_yrange (
       lines, row, GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_CELL, &y, &height);
+  G_GNUC_END_IGNORE_DEPRECATIONS
   cell = GRAPHENE_RECT_INIT (0, (float) y, 0, (float) height);
   for (guint i = 0; i < self->page->n_figures; i++)
     {

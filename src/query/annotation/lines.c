@@ -19,6 +19,7 @@ struct HlLineIndex
   GArray *files, *lines;
   GHashTable *current_files; /* by name: the index plus one */
   GHashTable *pairings;      /* by the baseline's name */
+  GHashTable *paired_files; /* the names of current files that have a counterpart */
   HlIdMap ids;               /* by get_key(): the index plus one */
 };
 
@@ -121,7 +122,7 @@ pair_file (HlLineIndex *self, HlSites *const sites[HL_N_SIDES], const char *name
 
   pairing->file = find_counterpart (self, name);
   g_hash_table_insert (self->pairings, (gpointer) name, pairing);
-  if (pairing->file == HL_NO_INDEX || get_file (self, pairing->file)->text_before)
+  if (pairing->file == HL_NO_INDEX || !g_hash_table_add (self->paired_files, (gpointer) get_file (self, pairing->file)->name))
     {
       /* Only the baseline has code in it, so its text is the one to show. */
       pairing->file = append_file (self, baseline, name);
@@ -274,6 +275,7 @@ hl_line_index_new (HlAnnotation *annotation, HlSites *const sites[HL_N_SIDES])
   self->files = g_array_new (FALSE, FALSE, sizeof (HlAnnotatedFile));
   self->lines = g_array_new (FALSE, FALSE, sizeof (HlAnnotatedLine));
   self->current_files = g_hash_table_new (NULL, NULL);
+  self->paired_files = g_hash_table_new (NULL, NULL);
   self->pairings = g_hash_table_new_full (NULL, NULL, NULL, pairing_free);
 
   for (guint32 i = 0; i < annotation->listing->n_instructions; i++)
@@ -293,6 +295,7 @@ hl_line_index_free (HlLineIndex *self)
   g_array_unref (self->lines);
   g_hash_table_unref (self->current_files);
   g_hash_table_unref (self->pairings);
+  g_hash_table_unref (self->paired_files);
   hl_id_map_clear (&self->ids);
   g_free (self);
 }
