@@ -24,10 +24,10 @@ typedef struct HlDisassembler HlDisassembler;
 
 /* @machine is ELF's EM_ number. Returns NULL for any but x86-64, x86 and AArch64. */
 HlDisassembler *hl_disassembler_new (guint16 machine);
-void hl_disassembler_free (HlDisassembler *disassembler);
+void hl_disassembler_free (HlDisassembler *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlDisassembler, hl_disassembler_free)
 
 /* @size is at least 1. Bytes that are no known instruction are given as data. */
-HlDecoded hl_disassembler_decode (HlDisassembler *disassembler, const guint8 *code, gsize size,
+HlDecoded hl_disassembler_decode (HlDisassembler *self, const guint8 *code, gsize size,
                                   guint64 vaddr);

@@ -33,8 +33,7 @@ static void
 test_line_endings (void)
 {
   static const char *const forms[] = { "a\n\n\tb\n", "a\r\n\r\n\tb\r\n", "a\r\r\tb\r", "a\n\r\n\tb",
-                                       "\xef\xbb\xbf"
-                                       "a\n\n\tb\n" };
+                                       "\357\273\277a\n\n\tb\n" };
   g_autoptr (HlSourceText) clean = make_text (forms[0]);
 
   for (guint i = 0; i < G_N_ELEMENTS (forms); i++)

@@ -131,7 +131,7 @@ test_carried_in_the_recording (void)
   if (!project_create ("p"))
     return;
   project_build ("gcc", "-g", NULL);
-  hl_test_succeed (HL_TEST_CLI, "save", "-i", project_record ("perf.data", "recurse"), "--sources",
+  hl_test_succeed (HL_TEST_CLI, "save", "-i", project_record ("perf.data", "recurse"), "--with-source",
                    "-o", hl_test_path ("whole.data"));
   forget_copies ();
   hl_test_succeed ("rm", "-r", project_path (""));

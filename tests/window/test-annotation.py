@@ -108,7 +108,7 @@ def test_the_hot_line_stays_in_sight_as_the_window_shrinks():
         bar = driver.Node(view.accessible.parent).find_all(role="scroll bar")[-1]
         scroll = bar.children()[0].accessible.queryValue()
         page = view.extents().height
-        row = (scroll.maximumValue + page) / len(view.text.splitlines())
+        row = scroll.maximumValue / len(view.text.splitlines())
         top = (line_of("in the header", "mix.h") + 500 - 1) * row - scroll.currentValue
         return scroll.maximumValue > 0 and 0 <= top <= page - row
 
@@ -121,6 +121,8 @@ def test_the_hot_line_stays_in_sight_as_the_window_shrinks():
         app.resize(1024, 480)
         wait(lambda: code(app).extents().height < height / 2, "the window to shrink")
         wait(in_sight, "the hot line again")
+        app.point_at(code(app), "click", "--repeat", 20, "--delay", 20, 5)
+        wait(lambda: not in_sight(), "the wheel to scroll away")
 
 
 def test_line_numbers_come_and_go():

@@ -5,7 +5,7 @@
 
 #define MIN_TINTED_HEAT 0.03
 #define REMARK_GAP 24
-#define MAX_REVEALS 10
+#define MAX_REVEAL_FRAMES 120
 #define CURSOR_HEIGHT 0.35 /* of the view; still in sight once the assembly takes half */
 
 struct _HlCodeView
@@ -16,11 +16,14 @@ struct _HlCodeView
   HlSpot linked;
   guint32 row;
   int height;
-  guint n_reveals_left;
-  double last_top;
   gboolean is_updating;
   gboolean has_new_text;
-  gboolean is_revealing; /* the cursor was put in sight, and no option has changed since */
+  gboolean keeps_cursor_in_sight; /* the cursor was put in sight, and no option has changed since */
+
+  /* While scrolling to the cursor. */
+  guint reveal_callback;
+  int n_frames_left;
+  double wanted_height, last_top;
 };
 
 G_DEFINE_FINAL_TYPE (HlCodeView, hl_code_view, GTK_SOURCE_TYPE_VIEW)
@@ -131,13 +134,65 @@ is_cursor_in_sight (HlCodeView *self)
   return height >= 0 && height <= 1;
 }
 
+/* Rows that have not been laid out yet have no height. */
+static gboolean
+is_laid_out_to_cursor (HlCodeView *self)
+{
+  GtkTextIter line;
+  int y, height;
+
+  gtk_text_buffer_get_iter_at_line (get_buffer (self), &line, (int) self->row);
+  gtk_text_view_get_line_yrange (GTK_TEXT_VIEW (self), &line, &y, &height);
+  return height > 0 && y >= (gint64) self->row * height;
+}
+
+/* A scroll that is asked for while the text is still being laid out goes astray, so it is asked for
+ * again whenever the view is at rest, until the layout has reached the cursor. */
+static gboolean
+check_reveal (GtkWidget *widget, GdkFrameClock *clock, gpointer unused)
+{
+  HlCodeView *self = HL_CODE_VIEW (widget);
+  double top = gtk_adjustment_get_value (gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self)));
+  gboolean is_at_rest = top == self->last_top;
+
+  self->last_top = top;
+  if (is_at_rest && is_laid_out_to_cursor (self))
+    self->n_frames_left = 0;
+  if (is_at_rest || self->n_frames_left == 0)
+    scroll_cursor_to (self, self->wanted_height);
+  if (self->n_frames_left-- > 0)
+    return G_SOURCE_CONTINUE;
+  self->reveal_callback = 0;
+  return G_SOURCE_REMOVE;
+}
+
+static void
+reveal_cursor (HlCodeView *self, double share_of_height)
+{
+  if (self->reveal_callback == 0)
+    self->reveal_callback = gtk_widget_add_tick_callback (GTK_WIDGET (self), check_reveal, NULL, NULL);
+  self->n_frames_left = MAX_REVEAL_FRAMES;
+  self->last_top = -1;
+  self->wanted_height = share_of_height;
+  scroll_cursor_to (self, share_of_height);
+}
+
+static gboolean
+on_scroll (HlCodeView *self)
+{
+  if (self->reveal_callback != 0)
+    gtk_widget_remove_tick_callback (GTK_WIDGET (self), self->reveal_callback);
+  self->reveal_callback = 0;
+  return GDK_EVENT_PROPAGATE;
+}
+
 void
 hl_code_view_set_page (HlCodeView *self, HlPage *page)
 {
   HlPage *before = self->page;
 
   self->page = page;
-  self->is_revealing = FALSE;
+  self->keeps_cursor_in_sight = FALSE;
   self->linked.index = HL_NO_INDEX;
   if (!before || !hl_page_has_same_subject (before, page))
     load_text (self);
@@ -148,7 +203,7 @@ hl_code_view_set_page (HlCodeView *self, HlPage *page)
 
       load_text (self);
       place_cursor (self, row);
-      scroll_cursor_to (self, CLAMP (height, 0, 1));
+      reveal_cursor (self, CLAMP (height, 0, 1));
     }
   g_clear_pointer (&before, hl_page_free);
   gtk_widget_queue_draw (GTK_WIDGET (self));
@@ -166,45 +221,14 @@ hl_code_view_get_row (HlCodeView *self)
   return self->row;
 }
 
-/* The text view drops or cuts short a scroll that is asked for while it is still being laid out, so
- * whenever the view has come to rest without the cursor in sight, the scroll is asked for again. */
-static gboolean
-check_reveal (GtkWidget *widget, GdkFrameClock *clock, gpointer unused)
-{
-  HlCodeView *self = HL_CODE_VIEW (widget);
-  double top = gtk_adjustment_get_value (gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self)));
-  gboolean is_at_rest = top == self->last_top;
-
-  self->last_top = top;
-  if (!is_at_rest)
-    return G_SOURCE_CONTINUE;
-  if (is_cursor_in_sight (self) || --self->n_reveals_left == 0)
-    {
-      self->n_reveals_left = 0;
-      return G_SOURCE_REMOVE;
-    }
-  scroll_cursor_to (self, CURSOR_HEIGHT);
-  return G_SOURCE_CONTINUE;
-}
-
-static void
-reveal_cursor (HlCodeView *self)
-{
-  if (self->n_reveals_left == 0)
-    gtk_widget_add_tick_callback (GTK_WIDGET (self), check_reveal, NULL, NULL);
-  self->n_reveals_left = MAX_REVEALS;
-  self->last_top = -1;
-  scroll_cursor_to (self, CURSOR_HEIGHT);
-}
-
 void
 hl_code_view_go_to (HlCodeView *self, guint32 row)
 {
   if (row != self->row)
     place_cursor (self, row);
   if (self->has_new_text || !is_cursor_in_sight (self))
-    reveal_cursor (self);
-  self->is_revealing = TRUE;
+    reveal_cursor (self, CURSOR_HEIGHT);
+  self->keeps_cursor_in_sight = TRUE;
 }
 
 /* The window may settle its size after the cursor has been put in sight. */
@@ -212,13 +236,13 @@ static void
 hl_code_view_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
   HlCodeView *self = HL_CODE_VIEW (widget);
-  gboolean was_in_sight = self->is_revealing && is_cursor_in_sight (self);
+  gboolean was_in_sight = self->keeps_cursor_in_sight && is_cursor_in_sight (self);
   gboolean has_shrunk = height < self->height;
 
   self->height = height;
   GTK_WIDGET_CLASS (hl_code_view_parent_class)->size_allocate (widget, width, height, baseline);
   if (has_shrunk && was_in_sight && !is_cursor_in_sight (self))
-    reveal_cursor (self);
+    reveal_cursor (self, CURSOR_HEIGHT);
 }
 
 void
@@ -383,5 +407,9 @@ hl_code_view_class_init (HlCodeViewClass *class)
 static void
 hl_code_view_init (HlCodeView *self)
 {
+  GtkEventController *scroll = gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_VERTICAL);
+
   self->linked.index = HL_NO_INDEX;
+  g_signal_connect_swapped (scroll, "scroll", G_CALLBACK (on_scroll), self);
+  gtk_widget_add_controller (GTK_WIDGET (self), scroll);
 }

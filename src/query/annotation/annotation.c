@@ -17,33 +17,33 @@ has_same_code (const HlAnnotation *a, const HlAnnotation *b)
 }
 
 static void
-tally_other_events (HlAnnotation *self, const HlSites *sites, const HlLineIndex *lines)
+tally_other_events (HlAnnotation *annotation, const HlSites *sites, const HlLineIndex *lines)
 {
-  const HlAnalysisSide *current = &self->analysis->sides[HL_SIDE_CURRENT];
-  HlQuery query = self->analysis->query;
+  const HlAnalysisSide *current = &annotation->analysis->sides[HL_SIDE_CURRENT];
+  HlQuery query = annotation->analysis->query;
 
   for (query.event = 0; query.event < current->snapshot->n_events; query.event++)
     if (query.event != current->event && current->snapshot->totals[query.event].n_samples > 0
-        && self->n_series < HL_MAX_SERIES)
+        && annotation->n_series < HL_MAX_SERIES)
       {
         g_autoptr (HlAnalysis) other =
-            hl_analysis_new (self->analysis->analyzer, current->snapshot,
-                             self->analysis->sides[HL_SIDE_BASELINE].snapshot, &query);
+            hl_analysis_new (annotation->analysis->analyzer, current->snapshot,
+                             annotation->analysis->sides[HL_SIDE_BASELINE].snapshot, &query);
 
-        hl_annotation_tally (self, other, HL_SIDE_CURRENT, sites, lines);
+        hl_annotation_tally (annotation, other, HL_SIDE_CURRENT, sites, lines);
       }
 }
 
 /* An inlined call leads to the hottest line of the inlined function that it ran. */
 static void
-aim_inlined_calls (HlAnnotation *self, const HlSites *sites, const HlLineIndex *lines)
+aim_inlined_calls (HlAnnotation *annotation, const HlSites *sites, const HlLineIndex *lines)
 {
-  const HlCost *costs = self->series[0].lines;
+  const HlCost *costs = annotation->series[0].lines;
 
   for (guint i = 0; i < sites->sites->len; i++)
     {
       HlChain chain =
-          hl_chain_trim (g_array_index (sites->sites, HlSite, i).chain, &self->analysis->query);
+          hl_chain_trim (g_array_index (sites->sites, HlSite, i).chain, &annotation->analysis->query);
 
       for (guint level = 1; level < chain.n_levels; level++)
         {
@@ -51,7 +51,7 @@ aim_inlined_calls (HlAnnotation *self, const HlSites *sites, const HlLineIndex *
           HlSpot from = { HL_SPOT_LINE, hl_line_index_find (lines, HL_SIDE_CURRENT, inner + 1) };
           guint32 line = hl_line_index_find (lines, HL_SIDE_CURRENT, inner);
           guint n_calls;
-          HlCallee *calls = (HlCallee *) hl_annotation_get_calls (self, from, &n_calls);
+          HlCallee *calls = (HlCallee *) hl_annotation_get_calls (annotation, from, &n_calls);
 
           for (guint c = 0; c < n_calls && line != HL_NO_INDEX; c++)
             if (calls[c].inlined && g_strcmp0 (calls[c].inlined, inner->function) == 0
@@ -83,75 +83,75 @@ HlAnnotation *
 hl_annotation_new (HlAnalysis *analysis, const HlAnnotationSpec *spec, const HlAnnotation *previous)
 {
   const HlFunction *function = find_successor (analysis, spec->function);
-  HlAnnotation *self = g_atomic_rc_box_new0 (HlAnnotation);
+  HlAnnotation *annotation = g_atomic_rc_box_new0 (HlAnnotation);
   g_autoptr (HlSites) current = hl_sites_new (analysis, HL_SIDE_CURRENT, function);
   g_autoptr (HlSites) baseline = analysis->sides[HL_SIDE_BASELINE].snapshot
                                      ? hl_sites_new (analysis, HL_SIDE_BASELINE, function)
                                      : NULL;
   g_autoptr (HlLineIndex) lines = NULL;
 
-  self->analysis = hl_analysis_ref (analysis);
-  self->spec = *spec;
-  self->spec.function = function;
-  self->binary = current->binary;
-  self->symbols = g_array_ref (current->symbols);
-  self->generation =
+  annotation->analysis = hl_analysis_ref (analysis);
+  annotation->spec = *spec;
+  annotation->spec.function = function;
+  annotation->binary = current->binary;
+  annotation->symbols = g_array_ref (current->symbols);
+  annotation->generation =
       hl_binaries_get_generation (analysis->sides[HL_SIDE_CURRENT].snapshot->binaries);
-  self->listing = previous && has_same_code (self, previous)
+  annotation->listing = previous && has_same_code (annotation, previous)
                       ? hl_listing_ref (previous->listing)
                       : hl_listing_new (current->binary, current->symbols, current->inlined);
 
-  lines = hl_line_index_new (self, (HlSites *[]){ current, baseline });
-  hl_annotation_tally (self, analysis, HL_SIDE_CURRENT, current, lines);
-  aim_inlined_calls (self, current, lines);
+  lines = hl_line_index_new (annotation, (HlSites *[]){ current, baseline });
+  hl_annotation_tally (annotation, analysis, HL_SIDE_CURRENT, current, lines);
+  aim_inlined_calls (annotation, current, lines);
   if (baseline)
-    hl_annotation_tally (self, analysis, HL_SIDE_BASELINE, baseline, lines);
+    hl_annotation_tally (annotation, analysis, HL_SIDE_BASELINE, baseline, lines);
   if (spec->all_events)
-    tally_other_events (self, current, lines);
-  return self;
+    tally_other_events (annotation, current, lines);
+  return annotation;
 }
 
 HlAnnotation *
-hl_annotation_ref (HlAnnotation *self)
+hl_annotation_ref (HlAnnotation *annotation)
 {
-  return g_atomic_rc_box_acquire (self);
+  return g_atomic_rc_box_acquire (annotation);
 }
 
 static void
 annotation_clear (gpointer data)
 {
-  HlAnnotation *self = data;
+  HlAnnotation *annotation = data;
 
-  for (guint i = 0; i < self->n_series; i++)
-    g_free (self->series[i].function);
-  g_free (self->skids);
-  g_free (self->calls);
-  g_free (self->lines);
-  g_free (self->files);
-  g_free (self->instruction_lines);
-  g_array_unref (self->symbols);
-  hl_listing_unref (self->listing);
-  hl_analysis_unref (self->analysis);
+  for (guint i = 0; i < annotation->n_series; i++)
+    g_free (annotation->series[i].function);
+  g_free (annotation->skids);
+  g_free (annotation->calls);
+  g_free (annotation->lines);
+  g_free (annotation->files);
+  g_free (annotation->instruction_lines);
+  g_array_unref (annotation->symbols);
+  hl_listing_unref (annotation->listing);
+  hl_analysis_unref (annotation->analysis);
 }
 
 void
-hl_annotation_unref (HlAnnotation *self)
+hl_annotation_unref (HlAnnotation *annotation)
 {
-  g_atomic_rc_box_release_full (self, annotation_clear);
+  g_atomic_rc_box_release_full (annotation, annotation_clear);
 }
 
 const HlSeries *
-hl_annotation_get_baseline (const HlAnnotation *self)
+hl_annotation_get_baseline (const HlAnnotation *annotation)
 {
-  return self->n_series > 1 && self->series[1].side == HL_SIDE_BASELINE ? &self->series[1] : NULL;
+  return annotation->n_series > 1 && annotation->series[1].side == HL_SIDE_BASELINE ? &annotation->series[1] : NULL;
 }
 
 guint32
-hl_annotation_find_line (const HlAnnotation *self, const char *file, guint32 number)
+hl_annotation_find_line (const HlAnnotation *annotation, const char *file, guint32 number)
 {
-  for (guint32 i = 0; i < self->n_lines; i++)
-    if (self->lines[i].number == number && !self->lines[i].is_removed
-        && self->files[self->lines[i].file].name == file)
+  for (guint32 i = 0; i < annotation->n_lines; i++)
+    if (annotation->lines[i].number == number && !annotation->lines[i].is_removed
+        && annotation->files[annotation->lines[i].file].name == file)
       return i;
   return HL_NO_INDEX;
 }
@@ -166,22 +166,22 @@ compare_heat (gconstpointer a, gconstpointer b, gpointer data)
 }
 
 GArray *
-hl_annotation_rank (const HlAnnotation *self, HlSpotKind kind)
+hl_annotation_rank (const HlAnnotation *annotation, HlSpotKind kind)
 {
-  guint32 count = kind == HL_SPOT_LINE ? self->n_lines : self->listing->n_instructions;
+  guint32 count = kind == HL_SPOT_LINE ? annotation->n_lines : annotation->listing->n_instructions;
   g_autofree double *heat = g_new (double, count);
   GArray *ranking = g_array_new (FALSE, FALSE, sizeof (guint32));
 
   for (guint32 i = 0; i < count; i++)
     {
       HlSpot spot = { kind, i };
-      HlCost cost = hl_series_get_cost (&self->series[0], spot);
+      HlCost cost = hl_series_get_cost (&annotation->series[0], spot);
       guint n_calls;
-      const HlCallee *calls = hl_annotation_get_calls (self, spot, &n_calls);
+      const HlCallee *calls = hl_annotation_get_calls (annotation, spot, &n_calls);
 
       heat[i] = cost.self.period;
       for (guint c = 0; c < n_calls; c++)
-        if (calls[c].function && calls[c].function != self->spec.function)
+        if (calls[c].function && calls[c].function != annotation->spec.function)
           heat[i] += calls[c].total.period;
       if (cost.total.samples > 0)
         g_array_append_val (ranking, i);
@@ -191,38 +191,38 @@ hl_annotation_rank (const HlAnnotation *self, HlSpotKind kind)
 }
 
 const HlCallee *
-hl_annotation_get_calls (const HlAnnotation *self, HlSpot spot, guint *n_calls)
+hl_annotation_get_calls (const HlAnnotation *annotation, HlSpot spot, guint *n_calls)
 {
   guint64 key = hl_id_pair (spot.kind, spot.index);
-  guint32 first = 0, end = self->n_calls;
+  guint32 first = 0, end = annotation->n_calls;
 
   while (first < end)
     {
       guint32 middle = first + (end - first) / 2;
 
-      if (hl_id_pair (self->calls[middle].from.kind, self->calls[middle].from.index) < key)
+      if (hl_id_pair (annotation->calls[middle].from.kind, annotation->calls[middle].from.index) < key)
         first = middle + 1;
       else
         end = middle;
     }
-  while (end < self->n_calls
-         && hl_id_pair (self->calls[end].from.kind, self->calls[end].from.index) == key)
+  while (end < annotation->n_calls
+         && hl_id_pair (annotation->calls[end].from.kind, annotation->calls[end].from.index) == key)
     end++;
   *n_calls = end - first;
-  return *n_calls > 0 ? &self->calls[first] : NULL;
+  return *n_calls > 0 ? &annotation->calls[first] : NULL;
 }
 
 const HlSkid *
-hl_annotation_get_skid (const HlAnnotation *self, HlSpot spot)
+hl_annotation_get_skid (const HlAnnotation *annotation, HlSpot spot)
 {
-  for (guint32 i = 0; i < self->n_skids && spot.index != HL_NO_INDEX; i++)
+  for (guint32 i = 0; i < annotation->n_skids && spot.index != HL_NO_INDEX; i++)
     {
-      const HlSkid *skid = &self->skids[i];
+      const HlSkid *skid = &annotation->skids[i];
 
       if (spot.kind == HL_SPOT_INSTRUCTION
               ? skid->likely == spot.index
-              : self->instruction_lines[skid->likely] == spot.index
-                    && self->instruction_lines[skid->landed] != spot.index)
+              : annotation->instruction_lines[skid->likely] == spot.index
+                    && annotation->instruction_lines[skid->landed] != spot.index)
         return skid;
     }
   return NULL;
@@ -245,9 +245,9 @@ get_percent (HlScale scale, HlWeight part, HlWeight whole)
 }
 
 double
-hl_series_get_self_percent (const HlSeries *series, HlScale scale, HlWeight self)
+hl_series_get_self_percent (const HlSeries *series, HlScale scale, HlWeight annotation)
 {
-  return get_percent (scale, self, scale.local ? series->function->self : series->whole);
+  return get_percent (scale, annotation, scale.local ? series->function->self : series->whole);
 }
 
 double

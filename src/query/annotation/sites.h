@@ -21,7 +21,7 @@ typedef struct
 } HlSites;
 
 HlSites *hl_sites_new (HlAnalysis *analysis, HlSide side, const HlFunction *function);
-void hl_sites_free (HlSites *sites);
+void hl_sites_free (HlSites *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlSites, hl_sites_free)
 

@@ -24,12 +24,14 @@ typedef struct
   guint32 instruction;
 } Charge;
 
+/* A stack that ends in the function or in something that it calls. Node 0 is above them all. */
 typedef struct
 {
   HlWeight landed; /* samples that were taken at the stack's own instruction */
   HlWeight handed; /* samples that My Code charges to it */
   HlWeight below;
-  guint32 first_child, next_sibling;
+  guint32 stack;
+  guint32 parent, first_child, next_sibling;
 } Node;
 
 typedef struct
@@ -42,7 +44,7 @@ typedef struct
   const HlLineIndex *lines;
   gboolean is_first, moves_skid;
 
-  Node *nodes;
+  GArray *nodes;
   GArray *cells; /* the function, its files, lines and instructions, then the calls */
   guint32 first_line, first_instruction, first_call;
   GArray *pool;
@@ -57,6 +59,19 @@ static Cell *
 get_cell (const Tally *t, guint32 cell)
 {
   return &g_array_index (t->cells, Cell, cell);
+}
+
+static Node *
+get_node (const Tally *t, guint32 node)
+{
+  return &g_array_index (t->nodes, Node, node);
+}
+
+/* The index of the site that the stack ends at, plus one; else 0. */
+static guint32
+get_site_id (const Tally *t, guint32 stack)
+{
+  return hl_stack_is_root (stack) ? 0 : t->sites->by_frame[hl_snapshot_stack (t->snapshot, stack)->frame];
 }
 
 static guint32
@@ -134,9 +149,7 @@ make_charge (Tally *t, HlChain whole, guint32 instruction)
 static const Charge *
 get_stack_charge (Tally *t, guint32 stack)
 {
-  guint32 id = hl_stack_is_root (stack)
-                   ? 0
-                   : t->sites->by_frame[hl_snapshot_stack (t->snapshot, stack)->frame];
+  guint32 id = get_site_id (t, stack);
   const HlSite *site;
 
   if (id == 0)
@@ -202,12 +215,12 @@ get_subtree_weight (const Node *node)
   return weight;
 }
 
-/* The call that led to @stack, if one of the function's instructions made it. */
+/* The call that led to @node, if one of the function's instructions made it. */
 static void
-pass_call (Tally *t, guint32 stack, int step)
+pass_call (Tally *t, const Node *node, int step)
 {
-  const HlStack *link = hl_snapshot_stack (t->snapshot, stack);
-  const Charge *caller = hl_stack_is_root (stack) ? NULL : get_stack_charge (t, link->parent);
+  const HlStack *link = hl_snapshot_stack (t->snapshot, node->stack);
+  const Charge *caller = get_stack_charge (t, link->parent);
 
   for (guint32 i = 0; caller && i < caller->n_self; i++)
     {
@@ -218,18 +231,17 @@ pass_call (Tally *t, guint32 stack, int step)
         continue;
       call.function = hl_analysis_get_function (t->analysis, t->side, link->frame);
       from = intern_call (t, from, call);
-      pass_cell (get_cell (t, from), step, get_subtree_weight (&t->nodes[stack]));
+      pass_cell (get_cell (t, from), step, get_subtree_weight (node));
     }
 }
 
 static void
-pass_stack (Tally *t, guint32 stack, int step)
+pass_node (Tally *t, const Node *node, int step)
 {
-  const Charge *charge = get_stack_charge (t, stack);
-  const Node *node = &t->nodes[stack];
+  const Charge *charge = get_stack_charge (t, node->stack);
 
   if (t->is_first)
-    pass_call (t, stack, step);
+    pass_call (t, node, step);
   if (!charge)
     return;
 
@@ -240,62 +252,94 @@ pass_stack (Tally *t, guint32 stack, int step)
       if (charge->instruction != HL_NO_INDEX)
         hl_weight_add (&t->landed[charge->instruction], node->landed);
     }
-  if (node->first_child != 0)
+  if (node->below.samples > 0)
     pass_charge (t, charge, step, node->below);
 }
 
 static void
-walk (Tally *t, guint32 root)
+walk (Tally *t)
 {
-  guint32 stack = t->nodes[root].first_child;
+  guint32 node = get_node (t, 0)->first_child;
 
-  while (!hl_stack_is_root (stack))
+  while (node != 0)
     {
-      pass_stack (t, stack, 1);
-      if (t->nodes[stack].first_child != 0)
+      pass_node (t, get_node (t, node), 1);
+      if (get_node (t, node)->first_child != 0)
         {
-          stack = t->nodes[stack].first_child;
+          node = get_node (t, node)->first_child;
           continue;
         }
-      for (; !hl_stack_is_root (stack); stack = hl_snapshot_stack (t->snapshot, stack)->parent)
+      for (; node != 0; node = get_node (t, node)->parent)
         {
-          pass_stack (t, stack, -1);
-          if (t->nodes[stack].next_sibling != 0)
+          pass_node (t, get_node (t, node), -1);
+          if (get_node (t, node)->next_sibling != 0)
             {
-              stack = t->nodes[stack].next_sibling;
+              node = get_node (t, node)->next_sibling;
               break;
             }
         }
     }
 }
 
-/* Only stacks that have weight at or below them are linked. */
+/* Returns each stack's innermost node, which for most stacks is 0. */
+static guint32 *
+make_nodes (Tally *t)
+{
+  guint32 *innermost = g_new0 (guint32, t->snapshot->stacks.length);
+
+  t->nodes = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (Node)), 1);
+  for (guint32 stack = HL_N_STACK_ENDS; stack < t->snapshot->stacks.length; stack++)
+    {
+      guint32 caller = hl_snapshot_stack (t->snapshot, stack)->parent;
+
+      innermost[stack] = innermost[caller];
+      if (get_site_id (t, stack) != 0 || (innermost[caller] != 0 && get_site_id (t, caller) != 0))
+        {
+          Node node = { .stack = stack, .parent = innermost[caller] };
+
+          innermost[stack] = t->nodes->len;
+          g_array_append_val (t->nodes, node);
+        }
+    }
+  return innermost;
+}
+
 static void
-weigh_stacks (Tally *t)
+weigh_nodes (Tally *t, const guint32 *innermost)
 {
   const HlWeight *weights = t->analysis->sides[t->side].weights;
 
-  t->nodes = g_new0 (Node, MAX (t->snapshot->stacks.length, HL_N_STACK_ENDS));
   for (guint32 trace = 1; trace < t->snapshot->traces.length; trace++)
-    if (weights[trace].samples > 0)
-      {
-        guint32 stack = hl_snapshot_trace (t->snapshot, trace)->stack;
-        guint32 charged = hl_analysis_get_charged_stack (t->analysis, t->side, stack);
-
-        hl_weight_add (charged == stack ? &t->nodes[stack].landed : &t->nodes[charged].handed,
-                       weights[trace]);
-      }
-
-  for (guint32 stack = t->snapshot->stacks.length; stack-- > HL_N_STACK_ENDS;)
     {
-      Node *parent = &t->nodes[hl_snapshot_stack (t->snapshot, stack)->parent];
-      HlWeight weight = get_subtree_weight (&t->nodes[stack]);
+      guint32 stack = hl_snapshot_trace (t->snapshot, trace)->stack;
+
+      if (weights[trace].samples == 0 || innermost[stack] == 0)
+        continue;
+
+      guint32 charged = hl_analysis_get_charged_stack (t->analysis, t->side, stack);
+      Node *node = get_node (t, innermost[charged]);
+
+      if (node->stack != charged)
+        hl_weight_add (&node->below, weights[trace]);
+      else
+        hl_weight_add (charged == stack ? &node->landed : &node->handed, weights[trace]);
+    }
+}
+
+/* Only those that have weight at or below them. */
+static void
+link_nodes (Tally *t)
+{
+  for (guint32 id = t->nodes->len - 1; id > 0; id--)
+    {
+      Node *node = get_node (t, id), *parent = get_node (t, node->parent);
+      HlWeight weight = get_subtree_weight (node);
 
       if (weight.samples > 0)
         {
           hl_weight_add (&parent->below, weight);
-          t->nodes[stack].next_sibling = parent->first_child;
-          parent->first_child = stack;
+          node->next_sibling = parent->first_child;
+          parent->first_child = id;
         }
     }
 }
@@ -416,9 +460,10 @@ hl_annotation_tally (HlAnnotation *annotation, HlAnalysis *analysis, HlSide side
   t.callee_ids = g_hash_table_new (NULL, NULL);
   t.landed = g_new0 (HlWeight, n_instructions);
 
-  weigh_stacks (&t);
-  for (guint32 root = 0; root < HL_N_STACK_ENDS; root++)
-    walk (&t, root);
+  g_autofree guint32 *innermost = make_nodes (&t);
+  weigh_nodes (&t, innermost);
+  link_nodes (&t);
+  walk (&t);
 
   publish_series (&t);
   if (t.is_first)
@@ -429,7 +474,7 @@ hl_annotation_tally (HlAnnotation *annotation, HlAnalysis *analysis, HlSide side
         publish_skids (&t);
     }
 
-  g_free (t.nodes);
+  g_array_unref (t.nodes);
   g_array_unref (t.cells);
   g_array_unref (t.pool);
   g_free (t.site_charges);
