@@ -131,12 +131,13 @@ test_carried_in_the_recording (void)
   if (!project_create ("p"))
     return;
   project_build ("gcc", "-g", NULL);
-  hl_test_succeed (HL_TEST_CLI, "save", "-i", project_record ("perf.data", "recurse"), "--with-source",
-                   "-o", hl_test_path ("whole.data"));
+  hl_test_succeed (HL_TEST_CLI, "save", "-i", project_record ("perf.data", "recurse"),
+                   "--with-source", "-o", hl_test_path ("whole.data"));
   forget_copies ();
   hl_test_succeed ("rm", "-r", project_path (""));
   assert_shows_hot_line (annotate (hl_test_path ("whole.data"), "spin"));
-  g_assert_cmpstr (text_of (annotate (hl_test_path ("perf.data"), "spin"), "source"), ==, "missing");
+  g_assert_cmpstr (text_of (annotate (hl_test_path ("perf.data"), "spin"), "source"), ==,
+                   "missing");
 }
 
 static void

@@ -109,12 +109,13 @@ def test_the_hot_line_stays_in_sight_as_the_window_shrinks():
         scroll = bar.children()[0].accessible.queryValue()
         page = view.extents().height
         row = scroll.maximumValue / len(view.text.splitlines())
-        top = (line_of("in the header", "mix.h") + 500 - 1) * row - scroll.currentValue
+        top = (line_of("in the header", "mix.h") + 5000 - 1) * row - scroll.currentValue
         return scroll.maximumValue > 0 and 0 <= top <= page - row
 
     shutil.copytree(SOURCE / "tests/annotation/programs", path(""))
-    path("mix.h").write_text("\n" * 500 + path("mix.h").read_text() + "\n" * 500)
+    path("mix.h").write_text("\n" * 5000 + path("mix.h").read_text() + "\n" * 500)
     build()
+    scratch(".config/gtk-4.0/settings.ini").unlink()  # scrolling is animated, as it is for users
     with Hotline(record("inliner"), size=(1800, 1000)) as app:
         wait(in_sight, "the hot line")
         height = code(app).extents().height

@@ -5,7 +5,8 @@
 
 #define MIN_TINTED_HEAT 0.03
 #define REMARK_GAP 24
-#define MAX_REVEAL_FRAMES 120
+#define MIN_STILL_FRAMES 3
+#define MAX_STILL_FRAMES 120
 #define CURSOR_HEIGHT 0.35 /* of the view; still in sight once the assembly takes half */
 
 struct _HlCodeView
@@ -22,8 +23,8 @@ struct _HlCodeView
 
   /* While scrolling to the cursor. */
   guint reveal_callback;
-  int n_frames_left;
-  double wanted_height, last_top;
+  int n_still_frames;
+  double wanted_height, last_upper;
 };
 
 G_DEFINE_FINAL_TYPE (HlCodeView, hl_code_view, GTK_SOURCE_TYPE_VIEW)
@@ -105,14 +106,6 @@ follow_row (const HlPage *before, const HlPage *after, guint32 row)
   return found == HL_NO_INDEX ? 0 : found;
 }
 
-static void
-scroll_cursor_to (HlCodeView *self, double share_of_height)
-{
-  gtk_text_view_scroll_to_mark (GTK_TEXT_VIEW (self),
-                                gtk_text_buffer_get_insert (get_buffer (self)), 0, TRUE, 1,
-                                share_of_height);
-}
-
 /* From 0 at the top of the view to 1 at its bottom. */
 static double
 measure_cursor_height (HlCodeView *self)
@@ -134,33 +127,32 @@ is_cursor_in_sight (HlCodeView *self)
   return height >= 0 && height <= 1;
 }
 
-/* Rows that have not been laid out yet have no height. */
+/* Text is laid out in the background, and rows have no height until then, so a single scroll would
+ * go astray. The cursor is held in place instead, for as long as the text keeps growing. */
 static gboolean
-is_laid_out_to_cursor (HlCodeView *self)
-{
-  GtkTextIter line;
-  int y, height;
-
-  gtk_text_buffer_get_iter_at_line (get_buffer (self), &line, (int) self->row);
-  gtk_text_view_get_line_yrange (GTK_TEXT_VIEW (self), &line, &y, &height);
-  return height > 0 && y >= (gint64) self->row * height;
-}
-
-/* A scroll that is asked for while the text is still being laid out goes astray, so it is asked for
- * again whenever the view is at rest, until the layout has reached the cursor. */
-static gboolean
-check_reveal (GtkWidget *widget, GdkFrameClock *clock, gpointer unused)
+hold_cursor_in_place (GtkWidget *widget, GdkFrameClock *clock, gpointer unused)
 {
   HlCodeView *self = HL_CODE_VIEW (widget);
-  double top = gtk_adjustment_get_value (gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self)));
-  gboolean is_at_rest = top == self->last_top;
+  GtkTextView *view = GTK_TEXT_VIEW (widget);
+  GtkAdjustment *scroll = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (widget));
+  double upper = gtk_adjustment_get_upper (scroll);
+  GdkRectangle cursor, visible;
+  GtkTextIter start;
+  int row_height;
 
-  self->last_top = top;
-  if (is_at_rest && is_laid_out_to_cursor (self))
-    self->n_frames_left = 0;
-  if (is_at_rest || self->n_frames_left == 0)
-    scroll_cursor_to (self, self->wanted_height);
-  if (self->n_frames_left-- > 0)
+  gtk_text_view_get_cursor_locations (view, NULL, &cursor, NULL);
+  gtk_text_view_get_visible_rect (view, &visible);
+  gtk_adjustment_set_value (scroll,
+                            gtk_adjustment_get_value (scroll) + cursor.y - visible.y
+                                - (int) (self->wanted_height * (visible.height - cursor.height)));
+
+  gtk_text_buffer_get_start_iter (get_buffer (self), &start);
+  gtk_text_view_get_line_yrange (view, &start, NULL, &row_height);
+  self->n_still_frames = upper == self->last_upper ? self->n_still_frames + 1 : 0;
+  self->last_upper = upper;
+
+  gboolean is_laid_out = row_height > 0 && upper >= (double) row_height * self->page->n_rows;
+  if (self->n_still_frames < (is_laid_out ? MIN_STILL_FRAMES : MAX_STILL_FRAMES))
     return G_SOURCE_CONTINUE;
   self->reveal_callback = 0;
   return G_SOURCE_REMOVE;
@@ -170,15 +162,18 @@ static void
 reveal_cursor (HlCodeView *self, double share_of_height)
 {
   if (self->reveal_callback == 0)
-    self->reveal_callback = gtk_widget_add_tick_callback (GTK_WIDGET (self), check_reveal, NULL, NULL);
-  self->n_frames_left = MAX_REVEAL_FRAMES;
-  self->last_top = -1;
+    self->reveal_callback =
+        gtk_widget_add_tick_callback (GTK_WIDGET (self), hold_cursor_in_place, NULL, NULL);
+  self->n_still_frames = 0;
   self->wanted_height = share_of_height;
-  scroll_cursor_to (self, share_of_height);
+  /* This has the rows around the cursor laid out first. */
+  gtk_text_view_scroll_to_mark (GTK_TEXT_VIEW (self),
+                                gtk_text_buffer_get_insert (get_buffer (self)), 0, TRUE, 1,
+                                share_of_height);
 }
 
 static gboolean
-on_scroll (HlCodeView *self)
+let_go (HlCodeView *self)
 {
   if (self->reveal_callback != 0)
     gtk_widget_remove_tick_callback (GTK_WIDGET (self), self->reveal_callback);
@@ -262,8 +257,10 @@ on_cursor_changed (HlCodeView *self)
                                     gtk_text_buffer_get_insert (get_buffer (self)));
   self->row = gtk_text_iter_get_line (&iter);
   gtk_widget_queue_draw (GTK_WIDGET (self));
-  if (!self->is_updating && self->row != before)
-    g_signal_emit (self, moved_signal, 0);
+  if (self->is_updating || self->row == before)
+    return;
+  let_go (self);
+  g_signal_emit (self, moved_signal, 0);
 }
 
 static void
@@ -407,9 +404,10 @@ hl_code_view_class_init (HlCodeViewClass *class)
 static void
 hl_code_view_init (HlCodeView *self)
 {
-  GtkEventController *scroll = gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_VERTICAL);
+  GtkEventController *scroll =
+      gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_VERTICAL);
 
   self->linked.index = HL_NO_INDEX;
-  g_signal_connect_swapped (scroll, "scroll", G_CALLBACK (on_scroll), self);
+  g_signal_connect_swapped (scroll, "scroll", G_CALLBACK (let_go), self);
   gtk_widget_add_controller (GTK_WIDGET (self), scroll);
 }

@@ -42,8 +42,8 @@ aim_inlined_calls (HlAnnotation *annotation, const HlSites *sites, const HlLineI
 
   for (guint i = 0; i < sites->sites->len; i++)
     {
-      HlChain chain =
-          hl_chain_trim (g_array_index (sites->sites, HlSite, i).chain, &annotation->analysis->query);
+      HlChain chain = hl_chain_trim (g_array_index (sites->sites, HlSite, i).chain,
+                                     &annotation->analysis->query);
 
       for (guint level = 1; level < chain.n_levels; level++)
         {
@@ -98,8 +98,8 @@ hl_annotation_new (HlAnalysis *analysis, const HlAnnotationSpec *spec, const HlA
   annotation->generation =
       hl_binaries_get_generation (analysis->sides[HL_SIDE_CURRENT].snapshot->binaries);
   annotation->listing = previous && has_same_code (annotation, previous)
-                      ? hl_listing_ref (previous->listing)
-                      : hl_listing_new (current->binary, current->symbols, current->inlined);
+                            ? hl_listing_ref (previous->listing)
+                            : hl_listing_new (current->binary, current->symbols, current->inlined);
 
   lines = hl_line_index_new (annotation, (HlSites *[]){ current, baseline });
   hl_annotation_tally (annotation, analysis, HL_SIDE_CURRENT, current, lines);
@@ -143,7 +143,9 @@ hl_annotation_unref (HlAnnotation *annotation)
 const HlSeries *
 hl_annotation_get_baseline (const HlAnnotation *annotation)
 {
-  return annotation->n_series > 1 && annotation->series[1].side == HL_SIDE_BASELINE ? &annotation->series[1] : NULL;
+  return annotation->n_series > 1 && annotation->series[1].side == HL_SIDE_BASELINE
+             ? &annotation->series[1]
+             : NULL;
 }
 
 guint32
@@ -200,7 +202,8 @@ hl_annotation_get_calls (const HlAnnotation *annotation, HlSpot spot, guint *n_c
     {
       guint32 middle = first + (end - first) / 2;
 
-      if (hl_id_pair (annotation->calls[middle].from.kind, annotation->calls[middle].from.index) < key)
+      if (hl_id_pair (annotation->calls[middle].from.kind, annotation->calls[middle].from.index)
+          < key)
         first = middle + 1;
       else
         end = middle;

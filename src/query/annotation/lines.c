@@ -19,7 +19,7 @@ struct HlLineIndex
   GArray *files, *lines;
   GHashTable *current_files; /* by name: the index plus one */
   GHashTable *pairings;      /* by the baseline's name */
-  GHashTable *paired_files; /* the names of current files that have a counterpart */
+  GHashTable *paired_files;  /* the names of current files that have a counterpart */
   HlIdMap ids;               /* by get_key(): the index plus one */
 };
 
@@ -122,7 +122,8 @@ pair_file (HlLineIndex *self, HlSites *const sites[HL_N_SIDES], const char *name
 
   pairing->file = find_counterpart (self, name);
   g_hash_table_insert (self->pairings, (gpointer) name, pairing);
-  if (pairing->file == HL_NO_INDEX || !g_hash_table_add (self->paired_files, (gpointer) get_file (self, pairing->file)->name))
+  if (pairing->file == HL_NO_INDEX
+      || !g_hash_table_add (self->paired_files, (gpointer) get_file (self, pairing->file)->name))
     {
       /* Only the baseline has code in it, so its text is the one to show. */
       pairing->file = append_file (self, baseline, name);

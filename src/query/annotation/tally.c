@@ -71,7 +71,9 @@ get_node (const Tally *t, guint32 node)
 static guint32
 get_site_id (const Tally *t, guint32 stack)
 {
-  return hl_stack_is_root (stack) ? 0 : t->sites->by_frame[hl_snapshot_stack (t->snapshot, stack)->frame];
+  return hl_stack_is_root (stack)
+             ? 0
+             : t->sites->by_frame[hl_snapshot_stack (t->snapshot, stack)->frame];
 }
 
 static guint32
