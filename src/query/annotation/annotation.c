@@ -248,9 +248,9 @@ get_percent (HlScale scale, HlWeight part, HlWeight whole)
 }
 
 double
-hl_series_get_self_percent (const HlSeries *series, HlScale scale, HlWeight annotation)
+hl_series_get_self_percent (const HlSeries *series, HlScale scale, HlWeight self)
 {
-  return get_percent (scale, annotation, scale.local ? series->function->self : series->whole);
+  return get_percent (scale, self, scale.local ? series->function->self : series->whole);
 }
 
 double
