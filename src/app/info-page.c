@@ -6,6 +6,7 @@
 #include <adwaita.h>
 #include <glib/gi18n.h>
 
+#define ALWAYS_FITS_BYTES 24
 #define VALUE_KEY "hl-value"
 
 G_DECLARE_FINAL_TYPE (HlInfoPage, hl_info_page, HL, INFO_PAGE, AdwBin)
@@ -63,7 +64,7 @@ put (Group *group, const char *title, const char *value)
   row = g_ptr_array_index (group->rows, group->n_filled++);
   adw_preferences_row_set_title (ADW_PREFERENCES_ROW (row), markup);
   gtk_label_set_label (g_object_get_data (G_OBJECT (row), VALUE_KEY), value);
-  gtk_widget_set_tooltip_text (row, value);
+  gtk_widget_set_tooltip_text (row, strlen (value) > ALWAYS_FITS_BYTES ? value : NULL);
 }
 
 static void

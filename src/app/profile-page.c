@@ -99,12 +99,11 @@ on_cancel_clicked (HlProfilePage *self)
 }
 
 static void
-fit_switcher (AdwViewSwitcher *switcher, GParamSpec *spec, GdkSurface *surface)
+fit_switcher (AdwViewSwitcher *switcher, int width)
 {
-  adw_view_switcher_set_policy (switcher,
-                                gdk_surface_get_width (surface) < MIN_WIDTH_FOR_WIDE_SWITCHER
-                                    ? ADW_VIEW_SWITCHER_POLICY_NARROW
-                                    : ADW_VIEW_SWITCHER_POLICY_WIDE);
+  adw_view_switcher_set_policy (switcher, width < MIN_WIDTH_FOR_WIDE_SWITCHER
+                                              ? ADW_VIEW_SWITCHER_POLICY_NARROW
+                                              : ADW_VIEW_SWITCHER_POLICY_WIDE);
 }
 
 static void
@@ -112,9 +111,9 @@ on_realize (HlProfilePage *self)
 {
   GdkSurface *surface = gtk_native_get_surface (gtk_widget_get_native (GTK_WIDGET (self)));
 
-  g_signal_connect_object (surface, "notify::width", G_CALLBACK (fit_switcher), self->switcher,
+  g_signal_connect_object (surface, "layout", G_CALLBACK (fit_switcher), self->switcher,
                            G_CONNECT_SWAPPED);
-  fit_switcher (self->switcher, NULL, surface);
+  fit_switcher (self->switcher, gdk_surface_get_width (surface));
 }
 
 /* Left alone, the divider would follow the panes' contents at every refresh. */

@@ -9,6 +9,9 @@
 #include "app/window-actions.h"
 
 #include <glib/gi18n.h>
+#include <malloc.h>
+
+#define WORKERS_END_WITHIN_MS 1000
 
 struct _HlWindow
 {
@@ -67,6 +70,13 @@ on_finished (HlWindow *self, const GError *error)
     then (self);
 }
 
+/* Each thread's heap would otherwise keep what the last recording took. */
+static void
+return_memory (gpointer unused)
+{
+  malloc_trim (0);
+}
+
 static void
 drop_page (HlWindow *self)
 {
@@ -79,6 +89,7 @@ drop_page (HlWindow *self)
   gtk_box_remove (self->pages, GTK_WIDGET (g_steal_pointer (&self->page)));
   self->after_stop = NULL;
   hl_window_actions_attach (self);
+  g_timeout_add_once (WORKERS_END_WITHIN_MS, return_memory, NULL);
 }
 
 static void

@@ -3,6 +3,7 @@
 
 import json
 import subprocess
+from pathlib import Path
 
 import driver
 from driver import CLI, HOT_ROW, WORKLOAD, Hotline, record, run, scratch, wait
@@ -31,6 +32,20 @@ def test_opens_by_dialog_and_then_from_the_recent_list():
         app.point_at(app.find("café & <b>.data", "label"), "click", 1)
         app.find(HOT_ROW)
         assert app.title() == "café & <b>.data"
+
+
+def test_leaving_a_recording_lets_go_of_it():
+    with Hotline(record("a.data")) as app:
+
+        def holds_the_binary():
+            process = Path(f"/proc/{app.process.pid}")
+            opened = [path.resolve() for path in process.glob("fd/*")]
+            return WORKLOAD in opened or str(WORKLOAD) in (process / "maps").read_text()
+
+        app.find(".*the hot line.*", "text")
+        assert holds_the_binary()
+        app.key("alt+2", "alt+3", "alt+4", "a", "s", "ctrl+i", "alt+Home")
+        wait(lambda: not holds_the_binary(), "the profile to be freed")
 
 
 def test_opens_a_dropped_file():

@@ -143,9 +143,23 @@ hl_code_sheet_set_page (HlCodeSheet *self, HlPage *page)
   gtk_widget_queue_draw (self->marks);
 }
 
+/* A gutter renderer and its view hold each other, and with them the whole profile. */
+static void
+hl_code_sheet_dispose (GObject *object)
+{
+  HlCodeSheet *self = HL_CODE_SHEET (object);
+
+  if (self->gutter)
+    gtk_source_gutter_remove (
+        gtk_source_view_get_gutter (GTK_SOURCE_VIEW (self->view), GTK_TEXT_WINDOW_LEFT),
+        GTK_SOURCE_GUTTER_RENDERER (g_steal_pointer (&self->gutter)));
+  G_OBJECT_CLASS (hl_code_sheet_parent_class)->dispose (object);
+}
+
 static void
 hl_code_sheet_class_init (HlCodeSheetClass *class)
 {
+  G_OBJECT_CLASS (class)->dispose = hl_code_sheet_dispose;
 }
 
 static void

@@ -380,17 +380,18 @@ hl_code_view_new (void)
   return self;
 }
 
+/* With a screen reader the view outlives its place in the window, and the page holds a profile. */
 static void
-hl_code_view_finalize (GObject *object)
+hl_code_view_unroot (GtkWidget *widget)
 {
-  g_clear_pointer (&HL_CODE_VIEW (object)->page, hl_page_free);
-  G_OBJECT_CLASS (hl_code_view_parent_class)->finalize (object);
+  GTK_WIDGET_CLASS (hl_code_view_parent_class)->unroot (widget);
+  g_clear_pointer (&HL_CODE_VIEW (widget)->page, hl_page_free);
 }
 
 static void
 hl_code_view_class_init (HlCodeViewClass *class)
 {
-  G_OBJECT_CLASS (class)->finalize = hl_code_view_finalize;
+  GTK_WIDGET_CLASS (class)->unroot = hl_code_view_unroot;
   GTK_WIDGET_CLASS (class)->size_allocate = hl_code_view_size_allocate;
   GTK_TEXT_VIEW_CLASS (class)->snapshot_layer = hl_code_view_snapshot_layer;
   moved_signal = g_signal_new ("moved", HL_TYPE_CODE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
