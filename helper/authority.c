@@ -82,7 +82,7 @@ hl_authority_check_async (GDBusMethodInvocation *invocation, const char *action,
       authority, subject, action, NULL,
       interactive ? POLKIT_CHECK_AUTHORIZATION_FLAGS_ALLOW_USER_INTERACTION
                   : POLKIT_CHECK_AUTHORIZATION_FLAGS_NONE,
-      cancellable, on_checked, g_steal_pointer (&task));
+      NULL, on_checked, g_steal_pointer (&task));
 }
 
 gboolean

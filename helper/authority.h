@@ -12,7 +12,8 @@
 gboolean hl_authority_identify (GDBusConnection *bus, const char *sender, HlOwner *owner,
                                 GError **error);
 
-/* Asks for a password only if the caller's message allows that. Cancelling closes the dialog. */
+/* Asks for a password only if the caller's message allows that. Cancelling makes the check fail;
+ * polkit itself closes the dialog of a caller that has left the bus. */
 void hl_authority_check_async (GDBusMethodInvocation *invocation, const char *action,
                                GCancellable *cancellable, GAsyncReadyCallback callback,
                                gpointer data);

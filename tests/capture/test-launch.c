@@ -215,6 +215,23 @@ assert_follows_instance (const HlCaptureSpec *spec)
   g_assert_cmpint (hl_capture_get_end (tally->capture), ==, HL_CAPTURE_TARGET_EXITED);
 }
 
+/* It starts the services in the test's own data folder. */
+static GSubprocess *
+start_session_bus (void)
+{
+  g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE);
+
+  g_subprocess_launcher_setenv (launcher, "XDG_DATA_HOME", g_get_user_data_dir (), TRUE);
+
+  GSubprocess *bus = g_subprocess_launcher_spawn (launcher, NULL, "dbus-daemon", "--session", "--print-address", NULL);
+  g_autoptr (GDataInputStream) output = g_data_input_stream_new (g_subprocess_get_stdout_pipe (bus));
+  g_autofree char *address = g_data_input_stream_read_line (output, NULL, NULL, NULL);
+
+  g_filter_input_stream_set_close_base_stream (G_FILTER_INPUT_STREAM (output), FALSE);
+  g_setenv ("DBUS_SESSION_BUS_ADDRESS", address, TRUE);
+  return bus;
+}
+
 static void
 test_hand_over (void)
 {
@@ -222,12 +239,11 @@ test_hand_over (void)
   g_autofree char *quoted = g_shell_quote (program);
   g_autofree char *service = g_strdup_printf (
       "[D-BUS Service]\nName=org.hotline.Single\nExec=%s --gapplication-service\n", quoted);
-  g_autoptr (GTestDBus) bus = g_test_dbus_new (G_TEST_DBUS_NONE);
+  g_autofree char *services = g_build_filename (g_get_user_data_dir (), "dbus-1/services", NULL);
 
-  write_file (hl_test_path ("services"), "org.hotline.Single.service", service);
-  g_test_dbus_add_service_dir (bus, hl_test_path ("services"));
-  g_test_dbus_up (bus);
+  write_file (services, "org.hotline.Single.service", service);
 
+  g_autoptr (GSubprocess) bus = start_session_bus ();
   const HlCaptureSpec *specs[] = {
     install_application ("org.hotline.Single.desktop", quoted),
     test_spec ("-e cpu-clock -- %s", quoted),
@@ -242,7 +258,8 @@ test_hand_over (void)
 
   assert_follows_instance (
       install_application ("org.hotline.Single.desktop", "gapplication launch org.hotline.Single"));
-  g_test_dbus_down (bus);
+  g_subprocess_force_exit (bus);
+  g_subprocess_wait (bus, NULL, NULL);
 }
 
 static void
@@ -276,6 +293,7 @@ int
 main (int argc, char **argv)
 {
   hl_test_init (&argc, &argv);
+  g_setenv ("DBUS_SESSION_BUS_ADDRESS", "disabled:", TRUE);
   test_add_as_root ("/launch/surroundings", test_surroundings);
   test_add_as_root ("/launch/inherits-nothing-of-ours", test_program_inherits_nothing_of_ours);
   test_add_as_root ("/launch/application", test_application);
