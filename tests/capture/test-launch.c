@@ -147,6 +147,31 @@ test_idle_capture_keeps_talking (void)
   end_launched (capture);
 }
 
+static guint
+count_descriptors (void)
+{
+  g_autoptr (GArray) fds = hl_ids_list ("/proc/self/fd");
+
+  return fds->len;
+}
+
+static void
+test_no_descriptor_is_left (void)
+{
+  guint n_before = 0;
+
+  /* The first pass also opens what GLib keeps. */
+  for (guint i = 0; i < 3; i++)
+    {
+      n_before = count_descriptors ();
+      test_tally_free (test_record (test_spec ("--off-cpu -- false")));
+      hl_capture_free (test_start (test_spec ("-G /")));
+      hl_counters_free (hl_counters_start (test_spec ("-t %d", getpid ()), NULL, NULL));
+      test_refuse (test_spec ("-- /etc/passwd"), HL_CAPTURE_ERROR_FAILED, "passwd");
+    }
+  g_assert_cmpuint (count_descriptors (), ==, n_before);
+}
+
 static void
 write_file (const char *folder, const char *name, const char *contents)
 {
@@ -219,12 +244,15 @@ assert_follows_instance (const HlCaptureSpec *spec)
 static GSubprocess *
 start_session_bus (void)
 {
-  g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE);
+  g_autoptr (GSubprocessLauncher) launcher =
+      g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE);
 
   g_subprocess_launcher_setenv (launcher, "XDG_DATA_HOME", g_get_user_data_dir (), TRUE);
 
-  GSubprocess *bus = g_subprocess_launcher_spawn (launcher, NULL, "dbus-daemon", "--session", "--print-address", NULL);
-  g_autoptr (GDataInputStream) output = g_data_input_stream_new (g_subprocess_get_stdout_pipe (bus));
+  GSubprocess *bus = g_subprocess_launcher_spawn (launcher, NULL, "dbus-daemon", "--session",
+                                                  "--print-address", NULL);
+  g_autoptr (GDataInputStream) output =
+      g_data_input_stream_new (g_subprocess_get_stdout_pipe (bus));
   g_autofree char *address = g_data_input_stream_read_line (output, NULL, NULL, NULL);
 
   g_filter_input_stream_set_close_base_stream (G_FILTER_INPUT_STREAM (output), FALSE);
@@ -304,6 +332,7 @@ main (int argc, char **argv)
   test_add_as_root ("/course/pause", test_pause);
   test_add_as_root ("/course/paused-launch-follows-maps", test_paused_launch_follows_maps);
   test_add_as_root ("/course/idle-capture-keeps-talking", test_idle_capture_keeps_talking);
+  test_add_as_root ("/course/no-descriptor-is-left", test_no_descriptor_is_left);
   g_test_add_func ("/processes/list", test_processes);
   return g_test_run ();
 }

@@ -18,6 +18,16 @@ count_kernel_addresses (const TestTally *tally)
   return count;
 }
 
+/* Three busy threads, at the default rate and stack size. */
+static void
+assert_loses_nothing (void)
+{
+  g_autoptr (TestTally) tally = test_record (test_spec ("-- WORKLOAD spin-in-family 300"));
+
+  g_assert_cmpuint (tally->samples->len, >, 700);
+  g_assert_cmpuint (hl_reader_get_info (tally->reader)->n_lost, ==, 0);
+}
+
 static void
 test_own_records_user_space (void)
 {
@@ -261,6 +271,8 @@ test_no_password_for_what_the_kernel_allows (void)
   g_assert_cmpuint (tally->samples->len, >, 25);
   g_assert_true (hl_capture_lacks_kernel (tally->capture));
 
+  assert_loses_nothing ();
+
   /* Context switches happen in the kernel: unknown is not zero. */
   g_autoptr (GArray) counts = test_count (test_spec ("-- WORKLOAD nap 3"));
   g_assert_true (g_array_index (counts, HlCount, 0).supported);
@@ -283,6 +295,14 @@ test_no_lockable_memory (void)
   g_assert_cmpuint (tally->samples->len, >, 50);
 }
 
+static void
+test_loses_nothing (void)
+{
+  assert_loses_nothing ();
+  rig_become_without_perf ("hl-own");
+  assert_loses_nothing ();
+}
+
 int
 main (int argc, char **argv)
 {
@@ -291,6 +311,7 @@ main (int argc, char **argv)
   rig_add ("/own/sees-no-kernel-address", test_own_sees_no_kernel_address);
   rig_add ("/own/attaches-and-counts", test_own_attaches_and_counts);
   rig_add ("/own/no-lockable-memory", test_no_lockable_memory);
+  rig_add ("/own/loses-nothing", test_loses_nothing);
   rig_add ("/system/records-everything", test_system_records_everything);
   rig_add ("/system/filters-and-counts", test_system_filters_and_counts);
   rig_add ("/system/implies-own", test_system_implies_own);
