@@ -94,8 +94,9 @@ hl_quota_limit (HlQuota *quota, guint32 uid, HlOpenRequest *request, GError **er
     }
 
   return n_captures < HL_QUOTA_CAPTURES
-         || hl_capture_fail (error, HL_CAPTURE_ERROR_LIMIT, NULL,
-                             _("That is more captures than one user may run at once. Stop one of "
+         || hl_capture_fail (
+             error, HL_CAPTURE_ERROR_LIMIT, NULL,
+             _("That is more recordings than one user may run at once. Stop one of "
                                "the others."));
 }
 

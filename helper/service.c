@@ -219,7 +219,8 @@ use_lease (HlService *service, GDBusMethodInvocation *invocation, GUnixFDList *f
 
   if (client == NULL || client->lease == NULL)
     {
-      hl_capture_fail (error, HL_CAPTURE_ERROR_DENIED, NULL, _("This connection has no capture."));
+      hl_capture_fail (error, HL_CAPTURE_ERROR_DENIED, NULL,
+                       _("This connection has no recording."));
       return NULL;
     }
 

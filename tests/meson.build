@@ -28,6 +28,7 @@ subdir('charts')
 subdir('cli')
 subdir('window')
 subdir('helper')
+subdir('docs')
 subdir('fuzz')
 subdir('bench')
 

@@ -24,7 +24,7 @@ on_loaded (GObject *page, GAsyncResult *result, gpointer data)
   g_autoptr (GError) error = NULL;
   g_autoptr (HlSnapshot) baseline = g_task_propagate_pointer (G_TASK (result), &error);
   g_autofree char *title = hl_recordings_dup_title (g_task_get_task_data (G_TASK (result)));
-  g_autofree char *quoted = g_strdup_printf (_ ("“%s”"), title);
+  g_autofree char *notice = g_strdup_printf (_("Compared with “%s”."), title);
   GtkRoot *window = gtk_widget_get_root (GTK_WIDGET (page));
 
   adw_toast_dismiss (data);
@@ -33,7 +33,7 @@ on_loaded (GObject *page, GAsyncResult *result, gpointer data)
     return;
 
   if (baseline)
-    hl_profile_page_compare (HL_PROFILE_PAGE (page), baseline, quoted);
+    hl_profile_page_compare (HL_PROFILE_PAGE (page), baseline, notice);
   else
     hl_dialogs_show_error (GTK_WINDOW (window), _ ("Could Not Open the Recording"), error);
 }

@@ -103,11 +103,8 @@ hl_notices_set_failure (HlNotices *self, const char *message)
 }
 
 void
-hl_notices_set_baseline_name (HlNotices *self, const char *name)
+hl_notices_set_comparison (HlNotices *self, const char *text)
 {
-  /* Translators: %s is "the previous run", or a file's name in quotation marks. */
-  g_autofree char *text = name ? g_strdup_printf (_ ("Compared with %s."), name) : NULL;
-
   set_text (self, COMPARISON, text);
 }
 

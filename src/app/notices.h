@@ -15,4 +15,4 @@ void hl_notices_update (HlNotices *self);
 /* Why the source ended early. */
 void hl_notices_set_failure (HlNotices *self, const char *message);
 /* NULL outside a comparison. */
-void hl_notices_set_baseline_name (HlNotices *self, const char *name);
+void hl_notices_set_comparison (HlNotices *self, const char *text);

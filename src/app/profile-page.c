@@ -226,11 +226,11 @@ hl_profile_page_dup_file_name (HlProfilePage *self, const char *suffix)
 }
 
 void
-hl_profile_page_compare (HlProfilePage *self, HlSnapshot *baseline, const char *name)
+hl_profile_page_compare (HlProfilePage *self, HlSnapshot *baseline, const char *notice)
 {
   HlQuery query = *hl_document_get_query (self->document);
 
-  hl_notices_set_baseline_name (self->notices, name);
+  hl_notices_set_comparison (self->notices, notice);
   hl_document_set_baseline (self->document, baseline);
 
   /* One interval against a whole run would say nothing. */

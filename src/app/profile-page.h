@@ -20,8 +20,8 @@ HlOutputPane *hl_profile_page_get_output (HlProfilePage *self);
 /* A name to suggest for a file made from the recording. */
 char *hl_profile_page_dup_file_name (HlProfilePage *self, const char *suffix);
 
-/* @name completes "Compared with". A NULL @baseline ends the comparison. */
-void hl_profile_page_compare (HlProfilePage *self, HlSnapshot *baseline, const char *name);
+/* @notice tells the user what @baseline is. A NULL @baseline ends the comparison. */
+void hl_profile_page_compare (HlProfilePage *self, HlSnapshot *baseline, const char *notice);
 
 void hl_profile_page_focus_annotation (HlProfilePage *self);
 

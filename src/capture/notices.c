@@ -10,7 +10,7 @@ static const struct
   const char *sentence;
 } sentences[] = {
   { HL_FALLBACK_CLOCK,
-    N_("This machine cannot count processor cycles, so cpu-clock is sampled instead.") },
+    N_("This computer cannot count processor cycles, so cpu-clock is sampled instead.") },
     { HL_FALLBACK_USER_ONLY,
       N_("Time in the kernel is left out, as measuring it needs permission.") },
       { HL_FALLBACK_UNGROUPED,

@@ -20,7 +20,7 @@ hl_cli_input_add_options (HlCliInput *input, GOptionContext *context)
     { "input", 'i', 0, G_OPTION_ARG_FILENAME, &input->path,
       N_("The recording, or - for standard input (default: perf.data)"), N_("FILE") },
       { "symfs", 0, 0, G_OPTION_ARG_FILENAME, &input->symfs,
-        N_("Look for the recorded binaries below this folder"), N_("FOLDER") },
+        N_("Look for a recording’s binaries below this folder"), N_("FOLDER") },
         { "filter", 0, 0, G_OPTION_ARG_STRING_ARRAY, &input->filters,
           N_("Read only the samples that pass, as in “cpu == 0, period > 1000”"),
               N_("EXPRESSION") },

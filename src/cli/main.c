@@ -21,7 +21,7 @@ static const struct
               { "stalls", hl_cli_stalls,
                 N_("List the stretches in which a main loop was held up") },
                 { "save", hl_cli_save,
-                  N_("Save a recording, a pipe or an unsaved capture as a small file") },
+                  N_("Save a recording, even a piped or unsaved one, as a small file") },
                   { "export", hl_cli_export,
                     N_ ("Write stacks as folded text, pprof or a flame graph") },
                     { "diff", hl_cli_diff, N_("Compare two recordings") },
@@ -33,7 +33,7 @@ print_usage (FILE *out)
   fprintf (out, "%s\n\n", _("Usage: hotline-cli COMMAND [OPTION…]"));
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
     fprintf (out, "  %-10s %s\n", commands[i].name, _(commands[i].summary));
-  fprintf (out, "\n%s\n", _("“hotline-cli COMMAND --help” lists a command’s options."));
+  fprintf (out, "\n%s\n", _("“hotline-cli COMMAND --help-all” lists a command’s options."));
 }
 
 static int

@@ -17,10 +17,11 @@ mention_leftovers (void)
   g_autoptr (GPtrArray) leftovers = hl_leftovers_list ();
 
   if (leftovers->len > 0)
-    hl_cli_notify (ngettext ("%u earlier capture was never saved; see “hotline-cli save --list”",
-                             "%u earlier captures were never saved; see “hotline-cli save --list”",
-                             leftovers->len),
-                   leftovers->len);
+    hl_cli_notify (
+        ngettext ("%u earlier recording was never saved; see “hotline-cli save --list”",
+                  "%u earlier recordings were never saved; see “hotline-cli save --list”",
+                  leftovers->len),
+        leftovers->len);
 }
 
 static void
@@ -47,7 +48,7 @@ rescue (HlSession *session, const HlSaveOptions *options)
   g_autoptr (GError) error = NULL;
 
   if (notice == NULL)
-    hl_cli_notify ("%s", _("The capture is kept; see “hotline-cli save --list”"));
+    hl_cli_notify ("%s", _("The recording is kept; see “hotline-cli save --list”"));
   else if (!hl_cli_save_session (session, path, options, &error))
     hl_cli_notify ("%s", error->message);
 }

@@ -19,7 +19,7 @@ hl_cli_output_add_options (HlCliOutput *output, GOptionContext *context)
       N_("The file to write; one that is there becomes FILE.old (default: perf.data)"),
           N_("FILE") },
       { "no-compress", 0, 0, G_OPTION_ARG_NONE, &output->options.uncompressed,
-        N_("For readers that lack zstd") },
+        N_("Do not compress, for readers that lack zstd") },
         { "with-source", 0, 0, G_OPTION_ARG_NONE, &output->options.with_source,
           N_("Include the text of your sampled source files") },
           G_OPTION_ENTRY_NULL,

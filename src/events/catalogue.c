@@ -196,5 +196,5 @@ hl_event_availability_get_title (HlEventAvailability availability)
 {
   if (availability == HL_EVENT_READY)
     return NULL;
-  return availability == HL_EVENT_UNSUPPORTED ? _("Not on this machine") : _("Needs permission");
+  return availability == HL_EVENT_UNSUPPORTED ? _("Not on this computer") : _("Needs permission");
 }

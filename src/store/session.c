@@ -215,7 +215,8 @@ read_leftover (HlSession *session, GError **error)
 static void
 stop_for_want_of_space (gpointer data)
 {
-  set_notice (data, _("The capture was stopped because the space for unsaved captures is full."));
+  set_notice (data,
+              _("The recording was stopped because the space for unsaved recordings is full."));
   hl_session_stop (data);
 }
 

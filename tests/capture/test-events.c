@@ -32,7 +32,7 @@ test_default_event (void)
 
   if (!hardware)
     test_refuse (test_spec ("-e cycles -- true"), HL_CAPTURE_ERROR_UNSUPPORTED,
-                 "cycles: This machine");
+                 "cycles: This computer");
 }
 
 static void

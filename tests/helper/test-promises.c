@@ -277,7 +277,7 @@ test_capture_limit (void)
   rig_become_without_perf ("hl-system");
   while (clients->len < HL_QUOTA_CAPTURES)
     g_ptr_array_add (clients, open_client (spec, HL_OPEN_COUNTING));
-  assert_refused (spec, HL_OPEN_COUNTING, HL_CAPTURE_ERROR_LIMIT, "more captures");
+  assert_refused (spec, HL_OPEN_COUNTING, HL_CAPTURE_ERROR_LIMIT, "more recordings");
 
   /* Another user is not held up. */
   g_assert_cmpint (rig_ask_root ("gdbus call -y -d " HL_HELPER_BUS_NAME " -o " HL_HELPER_PATH

@@ -86,7 +86,7 @@ test_killed (void)
   g_autofree char *list = hl_test_output (HL_TEST_CLI, "save", "--list");
 
   g_assert_nonnull (strstr (leftover->title, "split"));
-  g_assert_nonnull (strstr (next->err, "1 earlier capture was never saved"));
+  g_assert_nonnull (strstr (next->err, "1 earlier recording was never saved"));
   g_assert_true (g_str_has_prefix (list, leftover->path));
 
   hl_test_succeed (HL_TEST_CLI, "save", "-i", leftover->path);

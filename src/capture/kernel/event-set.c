@@ -71,7 +71,7 @@ open_site (Opening *opening, gint32 key, const HlPlace *place, GError **error)
   if (set->n_descriptors > opening->request->max_descriptors)
     return hl_capture_fail (error, HL_CAPTURE_ERROR_LIMIT, NULL,
                             _("That takes more descriptors than one user may have. Choose fewer "
-                              "events or threads, or stop another capture."));
+                              "events or threads, or stop another recording."));
   return TRUE;
 }
 
@@ -235,7 +235,7 @@ open_rings (HlEventSet *set, const HlOpenRequest *request, GError **error)
   if (share < HL_MIN_RING_BYTES)
     return hl_capture_fail (error, HL_CAPTURE_ERROR_LIMIT, NULL,
                             _("That takes more memory for sample buffers than one user may have. "
-                              "Stop another capture."));
+                              "Stop another recording."));
   while (size > share)
     size /= 2;
   set->rings = hl_rings_open (set->cpus, size, error);
@@ -299,7 +299,7 @@ hl_event_set_open (const HlOpenRequest *request, GVariant **description, GError 
     {
       hl_capture_fail (error, HL_CAPTURE_ERROR_LIMIT, NULL,
                        _("That is more events than one user may have open. Choose fewer, or stop "
-                         "another capture."));
+                         "another recording."));
       return NULL;
     }
   set->retired = g_new0 (HlReading, set->plan->n_events);

@@ -67,7 +67,7 @@ hl_perf_fail (GError **error, int code, const char *subject)
     case ENODEV:
     case ENXIO:
       return hl_capture_fail (error, HL_CAPTURE_ERROR_UNSUPPORTED, subject,
-                              _("This machine cannot measure this event. Virtual machines often "
+                              _("This computer cannot measure this event. Virtual machines often "
                                 "lack hardware counters; cpu-clock works everywhere."));
     case EINVAL:
     case EOPNOTSUPP:

@@ -128,7 +128,7 @@ read_features (HlCursor file, HlCursor table, const guint64 *bits, HlHeader *hea
 
       if (table.overrun || (contents.overrun && section.size > 0))
         hl_header_note_damage (
-            header, _("The recording is cut off after its last sample. All samples are there, but some of what it said about its machine, events and programs is missing."));
+            header, _("The recording is cut off after its last sample. All samples are there, but some of what it said about its computer, events and programs is missing."));
       else if (section.size > 0)
         {
           header->sections[number] = contents;
@@ -144,7 +144,7 @@ note_cut_data (HlHeader *header, guint64 n_present, guint64 n_expected)
   g_autofree char *expected = g_format_size (n_expected);
   g_autofree char *message = g_strdup_printf (
       /* Translators: both are sizes, such as “1.2 MB”. */
-      _("The recording is cut off after %s of %s. Later samples are missing, and so is what it said about its machine, events and programs."),
+      _("The recording is cut off after %s of %s. Later samples are missing, and so is what it said about its computer, events and programs."),
          present, expected);
 
   hl_header_note_damage (header, message);
@@ -172,7 +172,7 @@ read_file_layout (HlCursor file, HlHeader *header, HlCursor *records, GError **e
   *records = rest;
   if (data.size == 0)
     hl_header_note_damage (
-        header, _("The recorder did not finish this recording. Its last moments are missing, and so is what it would have said about its machine, events and programs."));
+        header, _("The recorder did not finish this recording. Its last moments are missing, and so is what it would have said about its computer, events and programs."));
   else if (data.size > hl_cursor_left (&rest))
     note_cut_data (header, hl_cursor_left (&rest), data.size);
   else

@@ -1,0 +1,1 @@
+test('docs/translation', files('test-translation'), env: test_env, suite: 'docs')
