@@ -138,6 +138,10 @@ def test_discarding_leaves_nothing():
         app.key("ctrl+q")
         app.click("Discard")
         app.wait_exit()
+    with Hotline("-e", "major-faults:u", "--", "sleep", 600) as app:
+        app.find("Stop", "push button")
+        app.key("ctrl+q")
+        wait(lambda: app.process.poll() is not None or app.has("Discard") and app.key("alt+d"), "the end")
     assert leftovers() == 0
 
 

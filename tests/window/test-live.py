@@ -14,13 +14,13 @@ SOURCE_LINES = Path(__file__).with_name("workload.c").read_text().splitlines()
 HOT_LINE = next(n for n, text in enumerate(SOURCE_LINES, 1) if "the hot line" in text)
 
 
-def install_application():
-    entry = scratch(".data/applications/org.example.Churn.desktop")
+def install_application(identifier, name, command):
+    entry = scratch(f".data/applications/{identifier}.desktop")
     entry.parent.mkdir(parents=True)
-    entry.write_text(f"[Desktop Entry]\nType=Application\nName=Churn & Co\nExec={WORKLOAD}\n")
+    entry.write_text(f"[Desktop Entry]\nType=Application\nName={name}\nExec={command}\n")
 
 
-def workloads_of(app):
+def find_workloads():
     found = subprocess.run(["pgrep", "-f", f"^{WORKLOAD}$"], capture_output=True, text=True)
     home = f"HOME={os.environ['HOME']}\0".encode()
     return [pid for pid in found.stdout.split() if home in Path(f"/proc/{pid}/environ").read_bytes()]
@@ -32,7 +32,7 @@ def wakeups(pid):
 
 
 def test_one_click_shows_the_hot_line():
-    install_application()
+    install_application("org.example.Churn", "Churn & Co", WORKLOAD)
     with Hotline() as app:
         app.click("Churn & Co")
         app.find(HOT_ROW)
@@ -45,7 +45,7 @@ def test_one_click_shows_the_hot_line():
         app.click("Stop")
         app.find("Run Again", "push button")
         app.find(HOT_ROW)
-        assert len(workloads_of(app)) == 1, "Stop must leave the application running"
+        assert len(find_workloads()) == 1, "Stop must leave the application running"
 
 
 def test_attaches_to_a_searched_process():
@@ -120,6 +120,38 @@ def test_starts_paused():
         app.click("Resume")
         app.find(HOT_ROW)
         app.wait_gone("Recording is paused.*")
+
+
+SINGLE_INSTANCE = """
+from gi.repository import Gio, GLib
+application = Gio.Application(application_id="org.example.Single")
+application.connect("startup", lambda _: application.hold() or print("ready", flush=True))
+application.connect("activate", lambda _: GLib.timeout_add(50, lambda: sum(range(100000))))
+application.run()
+"""
+
+
+def test_follows_a_hand_over():
+    script = scratch("single.py")
+    script.write_text(SINGLE_INSTANCE)
+    install_application("org.example.Single", "Single", f"/usr/bin/python3 {script}")
+    with subprocess.Popen(["/usr/bin/python3", script], stdout=subprocess.PIPE) as first:
+        try:
+            first.stdout.readline()
+            with Hotline() as app:
+                app.click("Single")
+                app.find(f".*handed over to process {first.pid}.*", "label")
+                app.find("Output · exit status 0")
+                app.find(f"Timeline.*{first.pid}.*")
+                app.find("Stop", "push button")
+        finally:
+            first.kill()
+
+
+def test_names_the_cause_of_incomplete_stacks():
+    with Hotline("--call-graph", "dwarf,8", "--", WORKLOAD) as app:
+        app.click(r"\d+\.\d% complete stacks: stack copy too short")
+        app.find(".*Record with a larger stack size.*", "label")
 
 
 def test_a_refusal_names_its_cause():
