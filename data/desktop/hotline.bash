@@ -1,9 +1,17 @@
-# Completion for hotline and hotline-cli. Commands and options are read from their --help.
+# Completion for hotline and hotline-cli. Commands, options and events are asked of the programs.
+
+# Completes the last item of a comma-separated list from the words in $1.
+_hotline_list()
+{
+    local last=${cur##*,}
+    COMPREPLY=($(compgen -P "${cur%"$last"}" -W "$1" -- "$last"))
+    __ltrim_colon_completions "$cur"
+}
 
 _hotline()
 {
-    local cur prev words cword
-    _init_completion -n : || return
+    local cur prev words cword split
+    _init_completion -s -n : || return
 
     local i help=("$1" --help-all)
     for ((i = 1; i < cword; i++)); do
@@ -23,12 +31,16 @@ _hotline()
     fi
 
     case $prev in
+        -e | --event)
+            _hotline_list "$("${1%-cli}-cli" list 2>/dev/null | awk -F '[ ,]+' '/^  / { print $2 }')"
+            ;;
         -p | --pid) _pids ;;
+        -s | --sort) _hotline_list 'comm pid tid cpu dso symbol srcline' ;;
         -u | --uid) COMPREPLY=($(compgen -u -- "$cur")) ;;
         --call-graph) COMPREPLY=($(compgen -W 'dwarf fp none' -- "$cur")) ;;
         --format) COMPREPLY=($(compgen -W 'folded pprof svg' -- "$cur")) ;;
         --percentage) COMPREPLY=($(compgen -W 'absolute relative' -- "$cur")) ;;
-        --sort) COMPREPLY=($(compgen -W 'comm pid tid cpu dso symbol srcline' -- "$cur")) ;;
+        --symfs) _filedir -d ;;
         *)
             if [[ $cur == -* ]]; then
                 COMPREPLY=($(compgen -W "$("${help[@]}" | _parse_help - | tr -d =)" -- "$cur"))
