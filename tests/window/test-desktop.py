@@ -40,9 +40,9 @@ def test_about_and_shortcuts():
     version = run(BUILD / "src/app/hotline", "--version").split()[1]
     with Hotline() as app:
         app.key("ctrl+question")
-        app.find("Absolute or Relative")
+        app.find("Back to the Start Page")
         app.key("Escape")
-        app.wait_gone("Absolute or Relative")
+        app.wait_gone("Back to the Start Page")
         app.key("F10")
         app.find("About Hotline")
         app.key("a")

@@ -81,7 +81,7 @@ def test_absolute_and_relative_under_a_module_filter():
 
 def test_my_code_and_inlined_functions():
     path = record()
-    with Hotline(path) as app:
+    with Hotline(path, size=(1360, 1080)) as app:
         table = Table(app)
         inlined = table.row("scramble")
         assert ", inlined, " in inlined.label and table.row("encode").samples < inlined.samples
