@@ -1,11 +1,17 @@
-test_env = environment({
+test_env = {
   'G_DEBUG': 'gc-friendly',
   'G_TEST_SRCDIR': meson.current_source_dir(),
   'G_TEST_BUILDDIR': meson.current_build_dir(),
   'GSETTINGS_BACKEND': 'memory',
   'DEBUGINFOD_URLS': '',
   'LC_ALL': 'C.UTF-8',
-})
+  'G_SLICE': 'always-malloc',
+  # GLib has no frame pointers, so only the slow unwinder can tell who called g_malloc().
+  'ASAN_OPTIONS': 'fast_unwind_on_malloc=0:malloc_context_size=8',
+  'LSAN_OPTIONS': 'print_suppressions=0:suppressions="@0@"'.format(
+    meson.current_source_dir() / 'support/leaks.supp'),
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+}
 
 subdir('support')
 

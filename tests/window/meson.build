@@ -26,7 +26,8 @@ foreach name : [
 ]
   test('window/' + name, files(f'test-@name@.py'),
     protocol: 'tap',
-    env: test_env,
+    # GTK and fontconfig keep their memory to the end, and allocate too often to be unwound.
+    env: test_env + {'ASAN_OPTIONS': 'detect_leaks=0'},
     depends: window_programs,
     suite: 'window',
     timeout: 900,
