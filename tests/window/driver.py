@@ -279,8 +279,11 @@ class Hotline(Node):
 
         wait(is_open, "the dialog")
         dialog = active()
-        self.key("ctrl+l", "ctrl+a")
-        self.type(str(path))
+        # Typing would race with the dialog's completion.
+        copy = ["xclip", "-selection", "clipboard"]
+        subprocess.run(copy, input=bytes(path), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+        self.key("ctrl+l", "ctrl+a", "ctrl+v")
+        wait(lambda: any(window.has(re.escape(str(path)) + "/?") for window in self.children()[1:]), "the path")
 
         def accepted():
             if active() != dialog:

@@ -108,7 +108,7 @@ def test_the_hot_line_stays_in_sight_as_the_window_shrinks():
         bar = driver.Node(view.accessible.parent).find_all(role="scroll bar")[-1]
         scroll = bar.children()[0].accessible.queryValue()
         page = view.extents().height
-        row = scroll.maximumValue / len(view.text.splitlines())
+        row = round(scroll.maximumValue / len(view.text.splitlines()))  # newer GTK leaves out a page
         top = (line_of("in the header", "mix.h") + 5000 - 1) * row - scroll.currentValue
         return scroll.maximumValue > 0 and 0 <= top <= page - row
 

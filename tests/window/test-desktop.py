@@ -44,7 +44,7 @@ def test_about_and_shortcuts():
         app.key("Escape")
         app.wait_gone("Back to the Start Page")
         app.key("F10")
-        app.find("About Hotline")
+        app.find("About Hotline|", "menu item")  # newer GTK names no menu item
         app.key("a")
         app.find(version)
 
