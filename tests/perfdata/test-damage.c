@@ -209,8 +209,8 @@ test_recording_of_root (void)
   if (!hl_test_need_root ())
     return;
 
-  g_autofree char *path = NULL;
-  close (g_file_open_tmp (NULL, &path, NULL));
+  char path[] = "/tmp/hotline-XXXXXX"; /* newer GLib closes TMPDIR to other users */
+  close (g_mkstemp (path));
   g_assert_no_errno (seteuid (65534));
   g_autoptr (Reading) reading = reading_new_for_path (path);
   g_assert_no_errno (seteuid (0));

@@ -2,6 +2,7 @@
 
 #include <gtk/gtk.h>
 #include <time.h>
+#include <unistd.h>
 
 #define HANDLER static __attribute__ ((noipa)) gboolean
 
@@ -20,7 +21,7 @@ sleep_in_handler (gpointer data)
 {
   gint64 start_us = g_get_monotonic_time ();
 
-  g_usleep (200000); /* the sleep */
+  usleep (200000); /* the sleep */
   g_print ("\"sleep_in_handler\": %" G_GINT64_FORMAT "000}\n", g_get_monotonic_time () - start_us);
   g_timeout_add (300, quit, NULL);
   return G_SOURCE_REMOVE;

@@ -208,7 +208,7 @@ def test_switches_events_and_shows_info():
     stat = json.loads(run(CLI, "report", "-i", path, "--stat", "--json"))
     with Hotline(path) as app:
         app.find(".* samples · .* cpu-clock:u")
-        app.point_at(app.find("Event", "combo box"), "click", 1)
+        app.point_at(app.find("Event|cpu-clock:u", "combo box"), "click", 1)
         app.find("page-faults.*", "label")
         app.key("Down", "Return")
         wait(lambda: app.n_samples() == samples_in(path, 1), "the second event")
