@@ -4,6 +4,7 @@
  * that shows the later witness has everything; one that shows only the earlier may have a part. */
 #include "capture/kernel/attach.h"
 
+#include "capture/kernel/clones.h"
 #include "capture/kernel/ring.h"
 #include "capture/kernel/system.h"
 
@@ -309,6 +310,8 @@ attach_with_witnesses (gint32 pid, const HlAttachFuncs *funcs, gpointer data, gb
     {
       gboolean quiet;
 
+      if (n_quiet > 0)
+        hl_clones_wait (pid);
       if (!run_round (&attach, &quiet, error))
         return FALSE;
       n_quiet = quiet ? n_quiet + 1 : 0;
@@ -335,6 +338,7 @@ hl_attach_process (gint32 pid, const HlAttachFuncs *funcs, gpointer data, gboole
     }
 
   /* Most processes hold still, and need no witnesses. */
+  hl_clones_wait (pid);
   g_autoptr (GArray) after = hl_ids_list_threads (pid);
   *settled = hl_ids_equal (before, after);
   if (*settled)

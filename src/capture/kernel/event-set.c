@@ -1,6 +1,7 @@
 #include "capture/kernel/event-set.h"
 
 #include "capture/kernel/attach.h"
+#include "capture/kernel/clones.h"
 #include "capture/kernel/pulse.h"
 #include "capture/kernel/site.h"
 #include "capture/kernel/system.h"
@@ -19,6 +20,7 @@ struct HlEventSet
   GArray *cpus;
   GPtrArray *rings; /* in the order of the CPUs */
   gboolean enabled;
+  GArray *pids; /* whose new threads inherit the events; may be NULL */
 
   /* For a target that is a set of CPUs. */
   GArray *pulses;
@@ -110,6 +112,8 @@ open_processes (Opening *opening, const GArray *pids, GError **error)
   static const HlAttachFuncs funcs = { open_thread, close_site };
   HlEventSet *set = opening->set;
 
+  if (set->pids == NULL)
+    set->pids = g_array_copy ((GArray *) pids);
   for (guint i = 0; i < pids->len; i++)
     {
       gboolean settled;
@@ -330,6 +334,7 @@ hl_event_set_free (HlEventSet *set)
   g_hash_table_unref (set->sites);
   g_clear_pointer (&set->rings, g_ptr_array_unref);
   g_clear_pointer (&set->cpus, g_array_unref);
+  g_clear_pointer (&set->pids, g_array_unref);
   g_clear_pointer (&set->plan, hl_plan_free);
   g_array_unref (set->pulses);
   if (set->cgroup_fd >= 0)
@@ -369,6 +374,8 @@ hl_event_set_enable (HlEventSet *set, gboolean enabled)
 
   /* Twice, as a thread that is being created during the first pass can inherit the old state. */
   hl_site_enable (descriptors, enabled);
+  for (guint i = 0; enabled && set->pids != NULL && i < set->pids->len; i++)
+    hl_clones_wait (g_array_index (set->pids, gint32, i));
   hl_site_enable (descriptors, enabled);
   set->enabled = enabled;
 }

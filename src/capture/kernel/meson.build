@@ -5,6 +5,7 @@ capture_kernel_dep = declare_dependency(
     '../error.c',
     '../spec.c',
     'attach.c',
+    'clones.c',
     'event-set.c',
     'owner.c',
     'plan.c',
