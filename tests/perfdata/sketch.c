@@ -34,21 +34,21 @@ sketch_free (Sketch *sketch)
 static void
 run_in_both_orders (gconstpointer data)
 {
-  void (*const *test) (Sketch *) = data;
+  void (*test) (Sketch *) = data;
 
   for (int big_endian = 0; big_endian < 2; big_endian++)
     {
       g_autoptr (Sketch) sketch = sketch_new (big_endian);
 
       g_test_message ("%s-endian", big_endian ? "big" : "little");
-      (*test) (sketch);
+      test (sketch);
     }
 }
 
 void
 sketch_add_test (const char *path, void (*test) (Sketch *sketch))
 {
-  g_test_add_data_func_full (path, g_memdup2 (&test, sizeof test), run_in_both_orders, g_free);
+  g_test_add_data_func (path, (gconstpointer) test, run_in_both_orders);
 }
 
 static void
