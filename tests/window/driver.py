@@ -62,6 +62,36 @@ def wait(condition, what="a condition"):
         time.sleep(0.15)
 
 
+def allow(condition, seconds=10):
+    """Gives condition time to come true, and goes on either way."""
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.05)
+
+
+def settled(read):
+    """What read returns, once that has stayed the same for longer than two refreshes."""
+
+    def read_thrice():
+        values = [read() for pause in (0, 1.2, 1.2) if not time.sleep(pause)]
+        return values if len(set(values)) == 1 else None
+
+    return wait(read_thrice, "a value to settle")[0]
+
+
+def retried(search):
+    """A widget may go away while it is being read."""
+    for _ in range(4):
+        with contextlib.suppress(GLib.Error):
+            return search()
+    return search()
+
+
+def ask_x(*words):
+    """The answer of xdotool, which is empty if there is none."""
+    return subprocess.run(["xdotool", *words], capture_output=True, text=True).stdout.strip()
+
+
 class Node:
     """A widget as a screen reader sees it. Searches cover what is on show below it.
 
@@ -86,10 +116,19 @@ class Node:
     @property
     def text(self):
         """The contents of an entry or text view, or else the name."""
+        return self.contents() or self.name
+
+    def contents(self):
         with contextlib.suppress(NotImplementedError):
             text = self.accessible.queryText()
-            return text.getText(0, text.characterCount) or self.name
-        return self.name
+            return text.getText(0, text.characterCount)
+        return ""
+
+    def is_like(self, pattern):
+        if re.fullmatch(pattern, self.name, re.S):
+            return True
+        contents = self.contents()
+        return bool(contents and re.fullmatch(pattern, contents, re.S))
 
     def has_state(self, state):
         """state is such as "checked", "pressed", "selected", "focused" or "sensitive"."""
@@ -119,15 +158,15 @@ class Node:
             node
             for node in self.walk()
             if (role is None or re.fullmatch(role, node.role))
-            and (pattern is None or any(re.fullmatch(pattern, t, re.S) for t in (node.name, node.text)))
+            and (pattern is None or node.is_like(pattern))
         )
 
     def find_all(self, pattern=None, role=None):
-        return list(self.matches(pattern, role))
+        return retried(lambda: list(self.matches(pattern, role)))
 
     def has(self, pattern=None, role=None):
         """The first match, or None, without waiting."""
-        return next(self.matches(pattern, role), None)
+        return retried(lambda: next(self.matches(pattern, role), None))
 
     def find(self, pattern=None, role=None):
         """Waits for a match."""
@@ -138,7 +177,7 @@ class Node:
 
     def texts(self):
         """The text of every label, in reading order."""
-        return [text for node in self.matches(role="label") if (text := node.text)]
+        return retried(lambda: [text for node in self.matches(role="label") if (text := node.text)])
 
     def try_action(self, name):
         with contextlib.suppress(NotImplementedError):
@@ -234,8 +273,7 @@ class Hotline(Node):
         return os.pread(self.log.fileno(), 1 << 20, 0).decode(errors="replace")
 
     def window_id(self):
-        search = ["xdotool", "search", "--onlyvisible", "--pid", str(self.process.pid)]
-        found = subprocess.run(search, capture_output=True, text=True).stdout.split()
+        found = ask_x("search", "--onlyvisible", "--pid", str(self.process.pid)).split()
         return min(found, key=int, default=None)
 
     def n_samples(self):
@@ -247,10 +285,17 @@ class Hotline(Node):
 
     def resize(self, width, height):
         window = self.window_id()
-        run("xdotool", "windowmove", window, 0, 0, "windowsize", window, width, height)
+
+        def has_the_size():
+            ask_x("windowmove", window, "0", "0", "windowsize", window, str(width), str(height), "sleep", "0.2")
+            return f"Geometry: {width}x{height}" in ask_x("getwindowgeometry", window)
+
+        allow(has_the_size)
 
     def key(self, *keys):
         """Presses keys named as for xdotool, such as "ctrl+r" and "F"."""
+        # Just after a window has opened or closed, none has the focus.
+        allow(lambda: self.process.poll() is not None or ask_x("getwindowfocus", "getwindowpid"))
         run("xdotool", "key", *keys)
 
     def type(self, text):
@@ -270,8 +315,7 @@ class Hotline(Node):
         """Answers the file dialog that is opening."""
 
         def active():
-            ask = ["xdotool", "getactivewindow", "getwindowname"]
-            return subprocess.run(ask, capture_output=True, text=True).stdout.strip()
+            return ask_x("getactivewindow", "getwindowname")
 
         def is_open():
             dialogs = (window for window in self.children()[1:] if window.name == active())
@@ -301,10 +345,17 @@ class Hotline(Node):
             try:
                 window = run("xdotool", "search", "--sync", "--onlyvisible", "--name", "Drag Source").split()[0]
                 run("xdotool", "windowmove", "--sync", window, 1500, 100)
-                run("xdotool", "mousemove", 1550, 150, "sleep", 0.5, "mousedown", 1)
-                for x in range(1530, 400, -100):
-                    run("xdotool", "mousemove", x, 150, "sleep", 0.15)
-                run("xdotool", "mouseup", 1)
+
+                # A drag cannot wait for either program, so a busy machine may need several.
+                def drag():
+                    run("xdotool", "mousemove", 1550, 150, "sleep", 0.5, "mousedown", 1)
+                    for x in range(1530, 400, -100):
+                        run("xdotool", "mousemove", x, 150, "sleep", 0.15)
+                    run("xdotool", "mouseup", 1)
+                    allow(lambda: self.title() == path.name, 5)
+                    return self.title() == path.name
+
+                wait(drag, "the drop")
                 yield
             finally:
                 source.kill()

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import driver
-from driver import CLI, HOT_ROW, WORKLOAD, Hotline, record, run, scratch, wait
+from driver import CLI, HOT_ROW, WORKLOAD, Hotline, record, run, scratch, settled, wait
 
 
 def samples_in(path, event=0):
@@ -15,7 +15,7 @@ def samples_in(path, event=0):
 
 def leftovers():
     with Hotline() as app:
-        app.find("Running Processes")
+        app.find("Running Processes", "list").find(role="list item")
         return len(app.find_all("Not saved · .*", "label"))
 
 
@@ -43,7 +43,7 @@ def test_leaving_a_recording_lets_go_of_it():
             return WORKLOAD in opened or str(WORKLOAD) in (process / "maps").read_text()
 
         app.find(".*the hot line.*", "text")
-        assert holds_the_binary()
+        wait(holds_the_binary, "the binary to be open")
         app.key("alt+2", "alt+3", "alt+4", "a", "s", "ctrl+i", "alt+Home")
         wait(lambda: not holds_the_binary(), "the profile to be freed")
 
@@ -72,8 +72,8 @@ def test_a_cut_file_says_what_is_missing():
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with Hotline(path) as app:
         app.find(HOT_ROW)
-        assert app.find(role="alert|notification").texts()
-        assert 0 < app.n_samples() < whole
+        app.find(role="alert|notification").find(".+", "label")
+        wait(lambda: 0 < app.n_samples() < whole, "the intact samples")
 
 
 def test_something_else_is_refused():
@@ -87,8 +87,7 @@ def test_loading_can_be_cancelled():
     run("mkfifo", scratch("silent"))
     with Hotline("silent") as app:
         app.click("Cancel|Stop")
-        app.key("ctrl+w")
-        app.wait_exit()
+        wait(lambda: app.key("ctrl+w") or app.process.poll() is not None, "the window to close")
 
 
 def test_survives_impatience():
@@ -107,11 +106,11 @@ def test_survives_impatience():
     with Hotline(path) as app:
         app.find(HOT_ROW)
         app.key("alt+Home")
-        app.find("Recordings", "list")
-        row = app.find("quick.data", "label")
+        row = app.find("Recordings", "list").find("quick.data", "label")
+        app.point_at(row)
         for delay in (0, 0.01, 0.03, 0.1, 0.2) * 2:
-            app.point_at(row, "click", 1, "sleep", delay, "key", "alt+Home")
-            row = app.find("Recordings", "list").find("quick.data", "label")
+            run("xdotool", "click", 1, "sleep", delay, "key", "alt+Home")
+            app.find("Recordings", "list")
         app.key("ctrl+q")
         app.wait_exit()
 
@@ -120,7 +119,7 @@ def test_closing_asks_and_saves():
     with Hotline("--", WORKLOAD) as app:
         app.find(HOT_ROW)
         app.key("ctrl+w")
-        app.click("Cancel")
+        app.find("Save the Recording.", "dialog").click("Cancel")
         app.wait_gone("Save the Recording.")
         app.find("Stop", "push button")
 
@@ -148,13 +147,13 @@ def test_discarding_leaves_nothing():
 def test_offers_what_a_killed_hotline_left():
     with Hotline("--", WORKLOAD, 40) as app:
         app.find("Run Again", "push button")
-        wait(lambda: app.n_samples() > 0, "samples")
-        recorded = app.n_samples()
+        app.find(HOT_ROW)
+        recorded = settled(app.n_samples)
         app.kill()
     with Hotline() as app:
         app.point_at(app.find("Not saved · .*", "label"), "click", 1)
         app.find(HOT_ROW)
-        assert app.n_samples() == recorded
+        wait(lambda: app.n_samples() == recorded, "every sample")
 
 
 def test_saves_a_range_and_source_only_on_request():
@@ -172,7 +171,7 @@ def test_saves_a_range_and_source_only_on_request():
         app.action("win.save-range")
         app.choose_file(scratch("range.data"))
         wait(scratch("range.data").exists, "the range")
-        assert samples_in(scratch("range.data")) == app.n_samples()
+        wait(lambda: samples_in(scratch("range.data")) == app.n_samples(), "the same count")
 
     assert samples_in(scratch("plain.data")) == samples_in(path)
     assert scratch("source.data").stat().st_size > scratch("plain.data").stat().st_size + 300
@@ -181,7 +180,7 @@ def test_saves_a_range_and_source_only_on_request():
 def test_exports_what_is_on_screen():
     path = record("two.data", "-e", "cpu-clock:u", "--call-graph", "dwarf")
     with Hotline(path) as app:
-        app.find(HOT_ROW)
+        app.find(".*the hot line.*", "text")
         app.key("d")
         for kind in ("folded", "svg", "pprof"):
             app.action(f"win.export-{kind}")

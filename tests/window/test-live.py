@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import driver
-from driver import HOT_ROW, WORKLOAD, Hotline, scratch, wait
+from driver import HOT_ROW, WORKLOAD, Hotline, scratch, settled, wait
 
 SOURCE_LINES = Path(__file__).with_name("workload.c").read_text().splitlines()
 HOT_LINE = next(n for n, text in enumerate(SOURCE_LINES, 1) if "the hot line" in text)
@@ -52,7 +52,7 @@ def test_attaches_to_a_searched_process():
     with subprocess.Popen([WORKLOAD], stdout=subprocess.DEVNULL) as target:
         try:
             with Hotline() as app:
-                app.find("Search applications and processes", "entry").set_text(str(target.pid))
+                app.find("Search applications and processes", "entry").set_text(f"{target.pid} workload")
                 app.find(f"{target.pid} · .*workload")
                 app.key("Return")
                 app.find(HOT_ROW)
@@ -69,13 +69,11 @@ def test_freeze_holds_the_picture_and_stop_shows_all():
         wait(lambda: app.title().endswith("[decay]"), "the title to say decay")
         app.key("f")
         wait(lambda: app.find("Freeze", ".*button").has_state("pressed"), "Freeze")
-        frozen = app.n_samples()
-        time.sleep(2.5)
-        assert app.n_samples() == frozen
+        frozen = settled(app.n_samples)
 
         app.click("Stop")
         wait(lambda: app.n_samples() > frozen, "all samples")
-        assert "decay" not in app.title()
+        wait(lambda: "decay" not in app.title(), "the plain title")
 
 
 def test_a_stopped_capture_sleeps():
@@ -156,9 +154,8 @@ def test_names_the_cause_of_incomplete_stacks():
 
 def test_a_refusal_names_its_cause():
     with Hotline("--", "/no/such/program") as app:
-        app.find("Could Not Start Profiling")
         app.find(".*/no/such/program.*", "label")
-        app.click("Close")
+        app.find("Could Not Start Profiling", "dialog").click("Close")
         app.find("Whole System", "push button")
 
 
