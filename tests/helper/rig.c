@@ -24,17 +24,20 @@ static struct
 void
 rig_init (int *argc, char ***argv)
 {
-  g_auto (GStrv) arguments = g_strdupv (*argv);
-
-  g_test_init (argc, argv, NULL);
   if (geteuid () != 0 || g_getenv (INSIDE_VARIABLE) != NULL)
-    return;
+    {
+      g_test_init (argc, argv, NULL);
+      return;
+    }
 
+  /* Not g_test_build_filename(): in newer GLib a second g_test_init() would garble the report. */
+  g_autofree char *script =
+      g_build_filename (g_getenv ("G_TEST_SRCDIR"), "helper/with-helper", NULL);
+  g_autofree char *helper =
+      g_build_filename (g_getenv ("G_TEST_BUILDDIR"), "../helper/hotline-helper", NULL);
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_strv_builder_add_many (builder, g_test_build_filename (G_TEST_DIST, "helper/with-helper", NULL),
-                           g_test_build_filename (G_TEST_BUILT, "../helper/hotline-helper", NULL),
-                           NULL);
-  g_strv_builder_addv (builder, (const char **) arguments);
+  g_strv_builder_add_many (builder, script, helper, NULL);
+  g_strv_builder_addv (builder, (const char **) *argv);
   g_setenv (INSIDE_VARIABLE, "1", TRUE);
 
   GStrv command = g_strv_builder_end (builder);

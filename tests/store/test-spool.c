@@ -297,7 +297,8 @@ test_record_on_full_disk (void)
   g_assert_no_errno (symlink (g_get_user_state_dir (), hl_test_path ("disk")));
 
   g_autoptr (HlTestRun) run = hl_test_run (
-      "sh", "-c", "head -c 100000 /dev/zero > disk/filler; TMPDIR=tmp exec \"$@\"", "sh",
+      "sh", "-c",
+      "head -c 100000 /dev/zero > disk/filler; unset G_TEST_TMPDIR; TMPDIR=tmp exec \"$@\"", "sh",
       HL_TEST_CLI, "record", "-o", "disk/perf.data", "--", WORKLOAD, "split", "5");
 
   g_assert_cmpint (run->status, ==, 1);

@@ -12,13 +12,15 @@ from scenes import Table, choose, clipboard, live, play, record
 SOURCE_LINES = Path(__file__).with_name("scenes.c").read_text().splitlines()
 PARSER_LINE = next(n for n, text in enumerate(SOURCE_LINES, 1) if "the parser's line" in text)
 
+TALL = (1360, 1080)  # newer GTK lists only the rows that are on show
+
 
 def is_falling(numbers):
     return len(numbers) > 3 and numbers == sorted(numbers, reverse=True)
 
 
 def test_sorts_expands_and_copies():
-    with Hotline(record()) as app:
+    with Hotline(record(), size=TALL) as app:
         table = Table(app)
         table.row("scramble")
         assert is_falling([row.samples for row in table.rows()])
@@ -86,7 +88,7 @@ def test_groups():
 
 
 def test_one_selection_in_all_views():
-    with Hotline(record()) as app:
+    with Hotline(record(), size=TALL) as app:
         functions = Table(app)
         functions.row("scramble")
         parse = functions.row("parse")
@@ -121,7 +123,7 @@ def test_one_selection_in_all_views():
 
 
 def test_flame_graph_by_keyboard():
-    with Hotline(record()) as app:
+    with Hotline(record(), size=TALL) as app:
         table = Table(app)
         table.row("scramble")
         matched = sum(table.row(name).total_samples for name in ("encode", "descend"))
