@@ -72,7 +72,7 @@ def test_preferences_last():
         wait(lambda: settings.exists() and "show-timeline=false" in settings.read_text(), "the setting")
     with Hotline("--", WORKLOAD) as app:
         app.find(HOT_ROW)
-        assert not app.has("Timeline.*")
+        app.wait_gone("Timeline.*")
 
 
 def test_a_bad_command_line_opens_no_window():
