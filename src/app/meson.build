@@ -24,6 +24,7 @@ app_sources = files(
   'saving.c',
   'settings.c',
   'start-page.c',
+  'tab-stop.c',
   'window-actions.c',
   'window.c',
   'worker.c',

@@ -1,5 +1,6 @@
 #include "app/process-list.h"
 
+#include "app/tab-stop.h"
 #include "capture/processes.h"
 
 #include <glib/gi18n.h>
@@ -240,7 +241,7 @@ hl_process_list_init (HlProcessList *self)
                                   _ ("Running Processes"), -1);
   for (guint i = 0; i < MAX_ROWS; i++)
     add_row (self, &self->rows[i]);
-  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->list));
+  adw_bin_set_child (ADW_BIN (self), g_object_new (HL_TYPE_TAB_STOP, "child", self->list, NULL));
 
   g_signal_connect_swapped (self->list, "row-activated", G_CALLBACK (on_row_activated), self);
   g_signal_connect (self, "map", G_CALLBACK (on_map), NULL);

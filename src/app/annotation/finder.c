@@ -100,6 +100,12 @@ on_previous (HlFinder *self)
 }
 
 static void
+on_close (HlFinder *self)
+{
+  gtk_search_bar_set_search_mode (self->bar, FALSE);
+}
+
+static void
 on_mode_changed (HlFinder *self)
 {
   if (!gtk_search_bar_get_search_mode (self->bar) && self->view)
@@ -129,6 +135,7 @@ hl_finder_class_init (HlFinderClass *class)
   gtk_widget_class_bind_template_child (widget_class, HlFinder, entry);
   gtk_widget_class_bind_template_child (widget_class, HlFinder, count);
   gtk_widget_class_bind_template_callback (widget_class, on_search_changed);
+  gtk_widget_class_bind_template_callback (widget_class, on_close);
   gtk_widget_class_bind_template_callback (widget_class, on_next);
   gtk_widget_class_bind_template_callback (widget_class, on_previous);
   gtk_widget_class_bind_template_callback (widget_class, on_mode_changed);

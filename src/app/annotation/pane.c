@@ -480,6 +480,13 @@ hl_annotation_pane_new (HlDocument *document)
   return GTK_WIDGET (self);
 }
 
+/* GTK would grab the focus instead, and so skip the controls above the code. */
+static gboolean
+hl_annotation_pane_focus (GtkWidget *widget, GtkDirectionType direction)
+{
+  return gtk_widget_child_focus (GTK_WIDGET (HL_ANNOTATION_PANE (widget)->content), direction);
+}
+
 static gboolean
 hl_annotation_pane_grab_focus (GtkWidget *widget)
 {
@@ -528,6 +535,7 @@ hl_annotation_pane_class_init (HlAnnotationPaneClass *class)
   object_class->get_property = hl_annotation_pane_get_property;
   object_class->dispose = hl_annotation_pane_dispose;
   object_class->finalize = hl_annotation_pane_finalize;
+  widget_class->focus = hl_annotation_pane_focus;
   widget_class->grab_focus = hl_annotation_pane_grab_focus;
   location_property =
       g_param_spec_string ("location", NULL, NULL, "", G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);

@@ -1,5 +1,6 @@
 #include "app/setup/picker.h"
 
+#include "app/tab-stop.h"
 #include "events/catalogue.h"
 #include "events/event.h"
 
@@ -117,6 +118,10 @@ on_bind_item (HlEventPicker *self, GtkListItem *item)
 
   gtk_label_set_text (GTK_LABEL (gtk_widget_get_first_child (box)), name);
   gtk_label_set_text (GTK_LABEL (gtk_widget_get_last_child (box)), description);
+  if (gtk_widget_get_parent (box) != NULL) /* the row, which takes the focus */
+    gtk_accessible_update_property (GTK_ACCESSIBLE (gtk_widget_get_parent (box)),
+                                    GTK_ACCESSIBLE_PROPERTY_LABEL, name,
+                                    GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, description, -1);
 }
 
 void
@@ -162,6 +167,7 @@ hl_event_picker_class_init (HlEventPickerClass *class)
   chosen_signal = g_signal_new ("chosen", G_TYPE_FROM_CLASS (class), G_SIGNAL_RUN_LAST, 0, NULL,
                                 NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
 
+  g_type_ensure (HL_TYPE_TAB_STOP);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/org/hotline/Hotline/event-picker.ui");
   gtk_widget_class_bind_template_child (widget_class, HlEventPicker, search);

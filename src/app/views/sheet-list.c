@@ -352,6 +352,18 @@ hl_sheet_list_grab_focus (GtkWidget *widget)
   return has_focus (self);
 }
 
+/* Tab enters at the selection, and leaves in one step. */
+static gboolean
+hl_sheet_list_focus (GtkWidget *widget, GtkDirectionType direction)
+{
+  HlSheetList *self = HL_SHEET_LIST (widget);
+
+  if (direction != GTK_DIR_TAB_FORWARD && direction != GTK_DIR_TAB_BACKWARD)
+    return GTK_WIDGET_CLASS (hl_sheet_list_parent_class)->focus (widget, direction);
+  return !has_focus (self) && hl_sheet_get_n_rows (self->sheet) > 0
+         && gtk_widget_grab_focus (widget);
+}
+
 static void
 hl_sheet_list_dispose (GObject *object)
 {
@@ -374,6 +386,7 @@ hl_sheet_list_class_init (HlSheetListClass *class)
 {
   G_OBJECT_CLASS (class)->dispose = hl_sheet_list_dispose;
   GTK_WIDGET_CLASS (class)->grab_focus = hl_sheet_list_grab_focus;
+  GTK_WIDGET_CLASS (class)->focus = hl_sheet_list_focus;
   signals[PICKED] = add_row_signal ("picked");
   signals[TOGGLED] = add_row_signal ("toggled");
   signals[ACTIVATED] = add_row_signal ("activated");

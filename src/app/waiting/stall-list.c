@@ -1,5 +1,6 @@
 #include "app/waiting/stall-list.h"
 
+#include "app/tab-stop.h"
 #include "app/views/pacer.h"
 #include "app/views/wording.h"
 #include "base/text.h"
@@ -170,6 +171,7 @@ hl_stall_list_class_init (HlStallListClass *class)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
 
   G_OBJECT_CLASS (class)->dispose = hl_stall_list_dispose;
+  g_type_ensure (HL_TYPE_TAB_STOP);
   gtk_widget_class_set_template_from_resource (widget_class, "/org/hotline/Hotline/stall-list.ui");
   gtk_widget_class_bind_template_child (widget_class, HlStallList, stack);
   gtk_widget_class_bind_template_child (widget_class, HlStallList, empty);

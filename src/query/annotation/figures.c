@@ -45,9 +45,11 @@ hl_figure_get_title (HlFigure figure, const HlAnnotation *annotation)
 guint
 hl_figure_count_characters (HlFigure figure, const HlAnnotation *annotation)
 {
-  static const guint n_characters[] = {
-    [HL_FIGURE_SELF] = 6,   [HL_FIGURE_TOTAL] = 6, [HL_FIGURE_EVENT] = 10,
-    [HL_FIGURE_BEFORE] = 7, [HL_FIGURE_AFTER] = 7, [HL_FIGURE_CHANGE] = 9,
+  g_autofree char *widest_share = g_strdup_printf (_("%.1f%%"), 100.0);
+  guint share = g_utf8_strlen (widest_share, -1);
+  const guint n_characters[] = {
+    [HL_FIGURE_SELF] = share, [HL_FIGURE_TOTAL] = share, [HL_FIGURE_EVENT] = 10,
+    [HL_FIGURE_BEFORE] = 7,   [HL_FIGURE_AFTER] = 7,     [HL_FIGURE_CHANGE] = 9,
   };
   gboolean is_count = figure.kind >= HL_FIGURE_BEFORE && !annotation->series->is_time;
 
