@@ -13,6 +13,7 @@ window_programs = [
 
 # Each test-NAME.py drives the window through driver.py.
 foreach name : [
+  'access',
   'annotation',
   'desktop',
   'events',

@@ -6,27 +6,6 @@ import subprocess
 import driver
 from driver import BUILD, HOT_ROW, WORKLOAD, Hotline, run, scratch, wait
 
-CONTROLS = ".*button|check box|combo box|entry|switch"
-
-
-def check_names(app):
-    def describe():
-        shown = (node for node in app.find_all(role=CONTROLS) if node.extents().width > 0)
-        return [(node.role, any(part.name for part in node.walk())) for node in shown]
-
-    nameless = [role for role, has_name in wait(describe) if not has_name]
-    assert not nameless, nameless
-
-
-def test_every_control_has_a_name():
-    with Hotline() as app:
-        app.click("Run a Command…")
-        app.find("Start Paused")
-        check_names(app)
-    with Hotline("--", WORKLOAD) as app:
-        app.find(HOT_ROW)
-        check_names(app)
-
 
 def test_fits_a_small_screen():
     with Hotline("-e", "cpu-clock,page-faults", "--", WORKLOAD, size=(1024, 600)) as app:
