@@ -232,7 +232,8 @@ hl_counters_window_class_init (HlCountersWindowClass *class)
   G_OBJECT_CLASS (class)->finalize = hl_counters_window_finalize;
   widget_class->unmap = hl_counters_window_unmap;
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
-  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_w, GDK_CONTROL_MASK, "window.close", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_w, GDK_CONTROL_MASK, "window.close",
+                                       NULL);
 
   gtk_widget_class_set_template_from_resource (widget_class, "/org/hotline/Hotline/counters.ui");
   gtk_widget_class_bind_template_child (widget_class, HlCountersWindow, heading);

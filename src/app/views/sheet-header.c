@@ -34,6 +34,8 @@ update_title (HlSheetHeader *self, HlField field)
                                   name, -1);
   gtk_widget_set_can_target (title->button, sortable);
   gtk_widget_set_focusable (title->button, sortable);
+  gtk_accessible_update_state (GTK_ACCESSIBLE (title->button), GTK_ACCESSIBLE_STATE_DISABLED,
+                               !sortable, -1);
   if (sortable)
     {
       gtk_actionable_set_action_target (GTK_ACTIONABLE (title->button), "u", order);
