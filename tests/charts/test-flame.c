@@ -149,9 +149,10 @@ test_colors_follow_class_and_name (void)
 static void
 test_comparison (void)
 {
-  HlAnalysis *analysis = analyze_snapshots (
-      hl_test_snapshot_new ("app;main;grew 300\napp;main;same 104\n"),
-      hl_test_snapshot_new ("app;main;grew 100\napp;main;same 96\napp;main;went 200\n"), &all);
+  g_autoptr (HlSnapshot) after = hl_test_snapshot_new ("app;main;grew 300\napp;main;same 104\n");
+  g_autoptr (HlSnapshot) before =
+      hl_test_snapshot_new ("app;main;grew 100\napp;main;same 96\napp;main;went 200\n");
+  HlAnalysis *analysis = analyze_snapshots (after, before, &all);
   const HlFlame *flame = make_flame (analysis, 0, (HlFlameSpec){ 0 });
 
   g_assert_cmpstr (draw (flame), ==, "all 0+8\nmain 0+8\ngrew 0+4 same 4+2 went 6+2");
