@@ -6,6 +6,7 @@ base_dep = declare_dependency(
     'column.c',
     'id-map.c',
     'memory.c',
+    'sort.c',
     'text.c',
     include_directories: includes,
     dependencies: base_deps,

@@ -2,6 +2,7 @@
 
 #define N_CACHED_FRAMES 8192
 #define N_RECENT_STACKS 8
+#define MAX_PRELOADERS 4
 
 /* No process has this id, so its space resolves nothing: the place for guests and hypervisors. */
 #define NO_PROCESS G_MININT32
@@ -51,7 +52,8 @@ hl_stacks_new (HlTables *tables, HlSpaces *spaces)
 
   stacks->tables = tables;
   stacks->spaces = spaces;
-  stacks->preloader = g_thread_pool_new (preload, NULL, 1, FALSE, NULL);
+  stacks->preloader = g_thread_pool_new (
+      preload, NULL, (gint) CLAMP (g_get_num_processors () - 1, 1, MAX_PRELOADERS), FALSE, NULL);
   return stacks;
 }
 

@@ -1,5 +1,7 @@
 #include "query/row-order.h"
 
+#include "base/sort.h"
+
 #include <math.h>
 
 typedef struct
@@ -70,32 +72,6 @@ get_rank (double weight)
   return ~bits;
 }
 
-/* A stable radix sort: on 100,000 rows, comparing takes longer than all the rest of a table. */
-static void
-sort_by_rank (guint32 **order, const guint64 *ranks, guint n_rows)
-{
-  g_autofree guint32 *spare = g_new (guint32, n_rows);
-  guint64 differing = 0;
-
-  for (guint i = 1; i < n_rows; i++)
-    differing |= ranks[i] ^ ranks[0];
-  for (guint shift = 0; shift < 64; shift += 8)
-    if ((guint8) (differing >> shift) != 0)
-      {
-        guint32 starts[256 + 1] = { 0 };
-        guint32 *from = *order;
-
-        for (guint i = 0; i < n_rows; i++)
-          starts[(guint8) (ranks[i] >> shift) + 1]++;
-        for (guint digit = 1; digit < 256; digit++)
-          starts[digit] += starts[digit - 1];
-        for (guint i = 0; i < n_rows; i++)
-          spare[starts[(guint8) (ranks[from[i]] >> shift)]++] = from[i];
-        *order = spare;
-        spare = from;
-      }
-}
-
 static gint
 compare_texts (gconstpointer index_a, gconstpointer index_b, gpointer data)
 {
@@ -112,7 +88,7 @@ hl_rows_dup_order (const HlRow *rows, guint n_rows, const HlTableSpec *spec)
   g_autofree const char **texts = g_new (const char *, n_rows);
   g_autofree guint64 *ranks = g_new (guint64, n_rows);
   g_autofree guint64 *tie_ranks = g_new (guint64, n_rows);
-  guint32 *order = g_new (guint32, n_rows);
+  guint32 *order = hl_sort_new_order (n_rows);
 
   for (guint i = 0; i < n_rows; i++)
     {
@@ -121,10 +97,9 @@ hl_rows_dup_order (const HlRow *rows, guint n_rows, const HlTableSpec *spec)
       texts[i] = key.text;
       ranks[i] = get_rank (key.weight);
       tie_ranks[i] = get_rank (key.tie_weight);
-      order[i] = i;
     }
-  sort_by_rank (&order, tie_ranks, n_rows);
-  sort_by_rank (&order, ranks, n_rows);
+  hl_sort_by_rank (&order, tie_ranks, n_rows);
+  hl_sort_by_rank (&order, ranks, n_rows);
   if (n_rows > 1 && texts[0] != NULL)
     g_qsort_with_data (order, (gint) n_rows, sizeof *order, compare_texts, texts);
 

@@ -1,5 +1,7 @@
 #include "symbols/ranges.h"
 
+#include "base/sort.h"
+
 void
 hl_ranges_clear (HlRanges *ranges)
 {
@@ -13,12 +15,18 @@ hl_ranges_add (HlRanges *ranges, guint64 start, guint64 end, gconstpointer data,
   ranges->indexed = FALSE;
 }
 
-static int
-compare_starts (gconstpointer a, gconstpointer b, gpointer unused)
+static void
+sort_by_start (HlRange *items, guint32 count)
 {
-  const HlRange *left = a, *right = b;
+  g_autofree HlRange *unsorted = g_memdup2 (items, count * sizeof *items);
+  g_autofree guint64 *starts = g_new (guint64, count);
+  g_autofree guint32 *order = hl_sort_new_order (count);
 
-  return (left->start > right->start) - (left->start < right->start);
+  for (guint32 i = 0; i < count; i++)
+    starts[i] = items[i].start;
+  hl_sort_by_rank (&order, starts, count);
+  for (guint32 i = 0; i < count; i++)
+    items[i] = unsorted[order[i]];
 }
 
 void
@@ -31,7 +39,7 @@ hl_ranges_sort (HlRanges *ranges)
   while (n_sorted < count && items[n_sorted - 1].start <= items[n_sorted].start)
     n_sorted++;
   if (n_sorted < count)
-    g_qsort_with_data (items, (int) count, sizeof *items, compare_starts, NULL);
+    sort_by_start (items, count);
   ranges->indexed = FALSE;
 }
 

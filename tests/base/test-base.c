@@ -1,5 +1,6 @@
 #include "base/column.h"
 #include "base/id-map.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "support/support.h"
 
@@ -33,6 +34,17 @@ test_column_share_outlives_growth (void)
 }
 
 static void
+test_sort_is_stable (void)
+{
+  const guint64 ranks[] = { 0x100, G_MAXUINT64, 7, 0x100, 0, G_GUINT64_CONSTANT (1) << 40 };
+  const guint32 expected[] = { 4, 2, 0, 3, 5, 1 };
+  g_autofree guint32 *order = hl_sort_new_order (G_N_ELEMENTS (ranks));
+
+  hl_sort_by_rank (&order, ranks, G_N_ELEMENTS (ranks));
+  g_assert_cmpmem (order, sizeof expected, expected, sizeof expected);
+}
+
+static void
 test_printable (void)
 {
   g_assert_cmpstr (hl_text_intern_printable ("é\t\033[2J\n\xff", -1), ==, "é\t�[2J��");
@@ -62,6 +74,7 @@ main (int argc, char **argv)
   hl_test_init (&argc, &argv);
   g_test_add_func ("/id-map/keeps-first-id", test_id_map_keeps_first_id);
   g_test_add_func ("/column/share-outlives-growth", test_column_share_outlives_growth);
+  g_test_add_func ("/sort/is-stable", test_sort_is_stable);
   g_test_add_func ("/text/printable", test_printable);
   g_test_add_func ("/text/duration", test_duration);
   return g_test_run ();
