@@ -115,6 +115,7 @@ def test_one_selection_in_all_views():
 
         app.key("alt+1")
         functions.wait_selected("parse")
+        wait(lambda: functions.with_state("focused") == ["parse"], "the focus")
         app.key("Down")
         functions.wait_selected(functions.names()[1])
         choose(app, functions, "paint")

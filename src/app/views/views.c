@@ -72,13 +72,32 @@ place_handle (GtkPaned *paned)
     }
 }
 
+/* Newer GTK remakes a list's rows in its first frame, which drops the focus to an ancestor. */
+static gboolean
+retake_focus (GtkWidget *view, GdkFrameClock *clock, gpointer first_frame)
+{
+  GtkWidget *focus = gtk_root_get_focus (gtk_widget_get_root (view));
+
+  if (gdk_frame_clock_get_frame_counter (clock) <= *(gint64 *) first_frame)
+    return G_SOURCE_CONTINUE;
+  if (gtk_widget_get_mapped (view) && focus != NULL && gtk_widget_is_ancestor (view, focus))
+    gtk_widget_grab_focus (view);
+  return G_SOURCE_REMOVE;
+}
+
 /* A page that comes on screen is there to be used, unless the user is typing. */
 static void
 take_focus (GtkWidget *view)
 {
-  if (gtk_widget_get_mapped (view)
-      && !GTK_IS_EDITABLE (gtk_root_get_focus (gtk_widget_get_root (view))))
-    gtk_widget_grab_focus (view);
+  if (!gtk_widget_get_mapped (view)
+      || GTK_IS_EDITABLE (gtk_root_get_focus (gtk_widget_get_root (view))))
+    return;
+
+  gint64 first_frame = gdk_frame_clock_get_frame_counter (gtk_widget_get_frame_clock (view)) + 1;
+
+  gtk_widget_grab_focus (view);
+  gtk_widget_add_tick_callback (view, retake_focus, g_memdup2 (&first_frame, sizeof first_frame),
+                                g_free);
 }
 
 static GtkWidget *
