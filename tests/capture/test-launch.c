@@ -51,7 +51,8 @@ test_program_inherits_nothing_of_ours (void)
 
   signal (SIGPIPE, SIG_IGN);
   g_autofree char *output = record_output (
-      test_spec ("-- sh -c 'ls -l /proc/$$/fd | grep -c \"perf_event\\|eventfd\"; kill -PIPE $$' "),
+      test_spec (
+          "-- sh -c 'ls -l /proc/$$/fd 2>&1 | grep -c \"perf_event\\|eventfd\"; kill -PIPE $$' "),
       &wait_status);
 
   g_assert_cmpstr (output, ==, "0\n");
