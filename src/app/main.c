@@ -18,7 +18,7 @@ parse_arguments (char **argv, HlCaptureSpec *spec, GStrv *paths, char **symfs,
       { "version", 0, 0, G_OPTION_ARG_NONE, wants_version, N_ ("Print the version") }, { NULL },
      };
   g_autoptr (GOptionContext) context = g_option_context_new (_ ("[FILE… | - | -- COMMAND…]"));
-  g_auto (GStrv) words = g_strdupv (argv);
+  g_auto (GStrv) words = hl_options_dup_detached (argv);
   gboolean has_command = g_strv_contains ((const char *const *) argv, "--");
 
   g_option_context_set_summary (context, _ ("Profile a program live, or open a recording."));

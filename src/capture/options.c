@@ -253,3 +253,38 @@ hl_capture_options_finish (HlCaptureSpec *spec, char *const *arguments, GError *
                        _("Give a command after “--”, or one of -p, -t, -a, -u and -G."));
   return FALSE;
 }
+
+#define SHORT_FLAGS "KUZabgz"
+#define SHORT_OPTIONS_WITH_VALUES "CEFGcdeiopstu"
+
+/* The common ones; after any other, a word that is no option might be the command. */
+static gboolean
+takes_next_word (const char *option)
+{
+  static const char *const options[] = { "--call-graph", "--duration", "--filter", "--sort", NULL };
+
+  return g_strv_contains (options, option);
+}
+
+GStrv
+hl_options_dup_detached (char *const *argv)
+{
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+
+  g_strv_builder_add (words, *argv++);
+  while (*argv != NULL && (*argv)[0] == '-' && !g_str_equal (*argv, "--"))
+    {
+      const char *word = *argv++;
+      const char *letter = word + 1 + strspn (word + 1, SHORT_FLAGS);
+      gboolean takes_value = *letter != '\0' && strchr (SHORT_OPTIONS_WITH_VALUES, *letter) != NULL;
+      g_autofree char *option = takes_value ? g_strndup (word, letter + 1 - word) : g_strdup (word);
+
+      g_strv_builder_add (words, option);
+      if (takes_value && letter[1] != '\0')
+        g_strv_builder_add (words, letter + 1);
+      else if (*argv != NULL && (takes_value || takes_next_word (word)))
+        g_strv_builder_add (words, *argv++);
+    }
+  g_strv_builder_addv (words, (const char **) argv);
+  return g_strv_builder_end (words);
+}

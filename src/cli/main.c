@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "capture/options.h"
 #include "cli/commands.h"
 
 #include <errno.h>
@@ -79,7 +80,11 @@ main (int argc, char **argv)
       return EXIT_FAILURE;
     }
 
-  int status = run (argc - 1, argv + 1, &error);
+  /* Parsing shuffles and clears the array that it is given. */
+  g_auto (GStrv) words = hl_options_dup_detached (argv + 1);
+  guint n_words = g_strv_length (words);
+  g_autofree char **borrowed = g_memdup2 (words, (n_words + 1) * sizeof *words);
+  int status = run ((int) n_words, borrowed, &error);
   if (error == NULL && (fflush (stdout) != 0 || ferror (stdout)))
     g_set_error (&error, G_FILE_ERROR, g_file_error_from_errno (errno),
                  _("Cannot write the results: %s"), g_strerror (errno));

@@ -120,11 +120,32 @@ test_titles (void)
     }
 }
 
+static void
+test_attached_values (void)
+{
+  const char *const cases[][2] = {
+    { "x -F999 -agc7 -ecycles:u", "x -F 999 -agc 7 -e cycles:u" },
+    { "x --call-graph fp -o -c1 -p1", "x --call-graph fp -o -c1 -p 1" },
+    { "x -a gcc -c1", "x -a gcc -c1" },
+    { "x -- gcc -c1", "x -- gcc -c1" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_auto (GStrv) typed = g_strsplit (cases[i][0], " ", -1);
+      g_auto (GStrv) words = hl_options_dup_detached (typed);
+      g_autofree char *line = g_strjoinv (" ", words);
+
+      g_assert_cmpstr (line, ==, cases[i][1]);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
   hl_test_init (&argc, &argv);
   g_test_add_func ("/spec/flags", test_flags);
+  g_test_add_func ("/spec/attached-values", test_attached_values);
   g_test_add_func ("/spec/bad-flags", test_bad_flags);
   g_test_add_func ("/spec/round-trip", test_round_trip);
   g_test_add_func ("/spec/damaged-settings", test_damaged_settings);

@@ -93,11 +93,14 @@ hl_setup_from_text (const char *text, GError **error)
   g_autofree char *line = g_strconcat ("hotline ", first && first != '-' ? "-e " : "", text, NULL);
   g_autoptr (HlCaptureSpec) setup = hl_capture_spec_new ();
   g_autoptr (GOptionContext) context = g_option_context_new (NULL);
+  g_auto (GStrv) typed = NULL;
   g_auto (GStrv) words = NULL;
 
   g_option_context_set_help_enabled (context, FALSE);
   g_option_context_add_group (context, hl_capture_options_new (setup));
-  if (!g_shell_parse_argv (line, NULL, &words, NULL))
+  if (g_shell_parse_argv (line, NULL, &typed, NULL))
+    words = hl_options_dup_detached (typed);
+  if (words == NULL)
     g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
                          _("A quote is not closed."));
   else if (!g_option_context_parse_strv (context, &words, error))
