@@ -19,7 +19,7 @@ hl_authority_identify (GDBusConnection *bus, const char *sender, HlOwner *owner,
   if (credentials == NULL || !g_variant_lookup (credentials, "UnixUserID", "u", &owner->uid)
       || !g_variant_lookup (credentials, "UnixGroupIDs", "au", &gids))
     return hl_capture_fail (error, HL_CAPTURE_ERROR_DENIED, NULL,
-                            _("The system bus does not say who is calling."));
+                            _ ("The system bus does not say who is calling."));
 
   owner->gids = g_array_new (FALSE, FALSE, sizeof gid);
   while (g_variant_iter_next (gids, "u", &gid))
@@ -31,11 +31,11 @@ static const char *
 describe_refusal (const char *action)
 {
   if (g_str_equal (action, HL_ACTION_OWN))
-    return _("You were refused permission to profile your own programs. Authenticate as an "
-             "administrator when asked, or have one grant you “org.hotline.profile-own”.");
-  return _("You were refused permission to profile the kernel, the whole system or other users’ "
-           "programs. Authenticate as an administrator when asked, or have one grant you "
-           "“org.hotline.profile-system”.");
+    return _ ("You were refused permission to profile your own programs. Authenticate as an "
+              "administrator when asked, or have one grant you “org.hotline.profile-own”.");
+  return _ ("You were refused permission to profile the kernel, the whole system or other users’ "
+            "programs. Authenticate as an administrator when asked, or have one grant you "
+            "“org.hotline.profile-system”.");
 }
 
 static void
@@ -47,12 +47,12 @@ on_checked (GObject *authority, GAsyncResult *result, gpointer data)
 
   if (verdict == NULL)
     g_task_return_new_error (task, HL_CAPTURE_ERROR, HL_CAPTURE_ERROR_DENIED, "%s",
-                             _("Permission cannot be granted, as polkit does not answer."));
+                             _ ("Permission cannot be granted, as polkit does not answer."));
   else if (polkit_authorization_result_get_is_authorized (verdict))
     g_task_return_boolean (task, TRUE);
   else if (polkit_authorization_result_get_dismissed (verdict))
     g_task_return_new_error (task, HL_CAPTURE_ERROR, HL_CAPTURE_ERROR_DISMISSED, "%s",
-                             _("The password dialog was closed."));
+                             _ ("The password dialog was closed."));
   else
     g_task_return_new_error (task, HL_CAPTURE_ERROR, HL_CAPTURE_ERROR_DENIED, "%s",
                              describe_refusal (g_task_get_task_data (task)));
@@ -73,7 +73,7 @@ hl_authority_check_async (GDBusMethodInvocation *invocation, const char *action,
   if (authority == NULL)
     {
       g_task_return_new_error (task, HL_CAPTURE_ERROR, HL_CAPTURE_ERROR_DENIED, "%s",
-                               _("Permission cannot be granted, as polkit does not answer."));
+                               _ ("Permission cannot be granted, as polkit does not answer."));
       return;
     }
 

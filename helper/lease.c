@@ -65,7 +65,7 @@ open_events (GDBusMethodInvocation *invocation, const HlOwner *caller, HlQuota *
       || (spec->target == HL_TARGET_CGROUP && request.cgroup_fd < 0))
     {
       hl_capture_fail (error, HL_CAPTURE_ERROR_INVALID, NULL,
-                       _("The request has a member that the helper does not accept."));
+                       _ ("The request has a member that the helper does not accept."));
       return NULL;
     }
 

@@ -96,8 +96,8 @@ hl_quota_limit (HlQuota *quota, guint32 uid, HlOpenRequest *request, GError **er
   return n_captures < HL_QUOTA_CAPTURES
          || hl_capture_fail (
              error, HL_CAPTURE_ERROR_LIMIT, NULL,
-             _("That is more recordings than one user may run at once. Stop one of "
-                               "the others."));
+             _ ("That is more recordings than one user may run at once. Stop one of "
+                "the others."));
 }
 
 HlCharge *

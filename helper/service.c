@@ -192,12 +192,12 @@ begin_check (HlService *service, GDBusMethodInvocation *invocation, GError **err
     return FALSE;
   if (client->waiting != NULL || (client->lease != NULL && is_open_call (invocation)))
     return hl_capture_fail (error, HL_CAPTURE_ERROR_INVALID, NULL,
-                            _("A connection may ask for only one thing at a time."));
+                            _ ("A connection may ask for only one thing at a time."));
   if (g_variant_get_size (g_dbus_method_invocation_get_parameters (invocation)) > MAX_CALL_BYTES)
-    return hl_capture_fail (error, HL_CAPTURE_ERROR_LIMIT, NULL, _("The request is too large."));
+    return hl_capture_fail (error, HL_CAPTURE_ERROR_LIMIT, NULL, _ ("The request is too large."));
   if (count_waiting (service, client->identity.uid) >= MAX_WAITING_CALLS)
     return hl_capture_fail (error, HL_CAPTURE_ERROR_LIMIT, NULL,
-                            _("Too many of your requests are waiting for a password."));
+                            _ ("Too many of your requests are waiting for a password."));
 
   client->waiting = invocation;
   hl_authority_check_async (
@@ -220,7 +220,7 @@ use_lease (HlService *service, GDBusMethodInvocation *invocation, GUnixFDList *f
   if (client == NULL || client->lease == NULL)
     {
       hl_capture_fail (error, HL_CAPTURE_ERROR_DENIED, NULL,
-                       _("This connection has no recording."));
+                       _ ("This connection has no recording."));
       return NULL;
     }
 

@@ -54,11 +54,11 @@ on_help (GSimpleAction *action, GVariant *parameter, gpointer application)
 static void
 on_about (GSimpleAction *action, GVariant *parameter, gpointer application)
 {
-  adw_show_about_window (
-      gtk_application_get_active_window (application), "application-name", "Hotline",
-      "application-icon", HL_APPLICATION_ID, "version", HL_VERSION, "comments",
-      _ ("Watch a program’s hottest source line, live"), "license-type", GTK_LICENSE_GPL_3_0,
-         "translator-credits", _ ("translator-credits"), NULL);
+  adw_show_about_window (gtk_application_get_active_window (application), "application-name",
+                         "Hotline", "application-icon", HL_APPLICATION_ID, "version", HL_VERSION,
+                         "comments", _ ("Watch a program’s hottest source line, live"),
+                         "license-type", GTK_LICENSE_GPL_3_0, "translator-credits",
+                         _ ("translator-credits"), NULL);
 }
 
 /* Each window asks about what it has not saved. */

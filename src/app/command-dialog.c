@@ -106,7 +106,7 @@ static void
 on_browse_program (HlCommandDialog *self)
 {
   hl_dialogs_choose_file (GTK_WINDOW (self), _ ("Choose a Program"), GTK_FILE_CHOOSER_ACTION_OPEN,
-                                                NULL, use_program, NULL);
+                          NULL, use_program, NULL);
 }
 
 static void
@@ -119,8 +119,7 @@ static void
 on_browse_folder (HlCommandDialog *self)
 {
   hl_dialogs_choose_file (GTK_WINDOW (self), _ ("Choose a Working Folder"),
-                                                GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL,
-                                                use_folder, NULL);
+                          GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, use_folder, NULL);
 }
 
 static void

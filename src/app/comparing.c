@@ -24,7 +24,7 @@ on_loaded (GObject *page, GAsyncResult *result, gpointer data)
   g_autoptr (GError) error = NULL;
   g_autoptr (HlSnapshot) baseline = g_task_propagate_pointer (G_TASK (result), &error);
   g_autofree char *title = hl_recordings_dup_title (g_task_get_task_data (G_TASK (result)));
-  g_autofree char *notice = g_strdup_printf (_("Compared with “%s”."), title);
+  g_autofree char *notice = g_strdup_printf (_ ("Compared with “%s”."), title);
   GtkRoot *window = gtk_widget_get_root (GTK_WIDGET (page));
 
   adw_toast_dismiss (data);
@@ -69,6 +69,5 @@ void
 hl_comparing_choose_baseline (HlWindow *window)
 {
   hl_dialogs_choose_file (GTK_WINDOW (window), _ ("Compare with an Earlier Recording"),
-                                                  GTK_FILE_CHOOSER_ACTION_OPEN, NULL, load_baseline,
-                                                  NULL);
+                          GTK_FILE_CHOOSER_ACTION_OPEN, NULL, load_baseline, NULL);
 }

@@ -73,5 +73,5 @@ hl_exporting_export (HlWindow *window, HlExportFormat format)
                                                          hl_export_format_get_suffix (format));
 
   hl_dialogs_choose_file (GTK_WINDOW (window), _ ("Export"), GTK_FILE_CHOOSER_ACTION_SAVE, name,
-                                                  export_to, GUINT_TO_POINTER (format));
+                          export_to, GUINT_TO_POINTER (format));
 }

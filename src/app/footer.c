@@ -23,22 +23,24 @@ static const struct
 {
   const char *cause, *remedy;
 } stack_ends[HL_N_STACK_ENDS] = {
-  [HL_STACK_COPY_TOO_SHORT] = {
-      N_ ("stack copy too short"),
-          N_ ("The stack was deeper than the part of it that is copied with each sample. Record with "
-          "a larger stack size, or build with -fno-omit-frame-pointer.") },
-      [HL_STACK_NO_UNWIND_INFO] = {
-          N_ ("no unwind information"),
-              N_ ("Some code has neither unwind tables nor frame pointers. Record with DWARF stacks, and "
-          "build with -fasynchronous-unwind-tables or -fno-omit-frame-pointer.") },
-          [HL_STACK_NO_BINARY] = {
-              N_ ("binaries missing"),
-                  N_ ("A program or library is missing, or has changed since it ran. Record again, or open "
-          "the recording with --symfs and a copy of the files that ran.") },
-              [HL_STACK_TOO_DEEP] = { N_ ("stacks too deep"),
-                                          N_ ("The stack had more frames than are kept. Self is still right, but the outermost "
-          "callers get too little Total.") },
-              };
+  [HL_STACK_COPY_TOO_SHORT] = { N_ ("stack copy too short"),
+                                N_ ("The stack was deeper than the part of it that is copied with "
+                                    "each sample. Record with "
+                                    "a larger stack size, or build with "
+                                    "-fno-omit-frame-pointer.") },
+  [HL_STACK_NO_UNWIND_INFO] = { N_ ("no unwind information"),
+                                N_ ("Some code has neither unwind tables nor frame pointers. "
+                                    "Record with DWARF stacks, and "
+                                    "build with -fasynchronous-unwind-tables or "
+                                    "-fno-omit-frame-pointer.") },
+  [HL_STACK_NO_BINARY] = { N_ ("binaries missing"),
+                           N_ ("A program or library is missing, or has changed since it ran. "
+                               "Record again, or open "
+                               "the recording with --symfs and a copy of the files that ran.") },
+  [HL_STACK_TOO_DEEP] = { N_ ("stacks too deep"), N_ ("The stack had more frames than are kept. "
+                                                      "Self is still right, but the outermost "
+                                                      "callers get too little Total.") },
+};
 
 static void
 append_count (GString *text, const char *format, guint64 count)
@@ -96,9 +98,9 @@ show_stacks (HlFooter *self, const HlEventTotals *totals)
 
   /* Rounded down, so that 100% means all. */
   percent = floor (1000.0 * (double) ends[HL_STACK_COMPLETE] / n_checked) / 10;
-  text = percent < LOW_COMPLETE_PERCENT
-      ? g_strdup_printf (_ ("%.1f%% complete stacks: %s"), percent, _ (stack_ends[commonest].cause))
-                         : g_strdup_printf (_ ("%.1f%% complete stacks"), percent);
+  text = percent < LOW_COMPLETE_PERCENT ? g_strdup_printf (_ ("%.1f%% complete stacks: %s"),
+                                                           percent, _ (stack_ends[commonest].cause))
+                                        : g_strdup_printf (_ ("%.1f%% complete stacks"), percent);
   gtk_label_set_text (self->stacks, text);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->stacks_button),
                                   GTK_ACCESSIBLE_PROPERTY_LABEL, text, -1);

@@ -15,8 +15,9 @@ parse_arguments (char **argv, HlCaptureSpec *spec, GStrv *paths, char **symfs,
   const GOptionEntry entries[] = {
     { "symfs", 0, 0, G_OPTION_ARG_FILENAME, symfs,
       N_ ("Look for a recording’s binaries below this folder"), N_ ("FOLDER") },
-      { "version", 0, 0, G_OPTION_ARG_NONE, wants_version, N_ ("Print the version") }, { NULL },
-     };
+    { "version", 0, 0, G_OPTION_ARG_NONE, wants_version, N_ ("Print the version") },
+    { NULL },
+  };
   g_autoptr (GOptionContext) context = g_option_context_new (_ ("[FILE… | - | -- COMMAND…]"));
   g_auto (GStrv) words = hl_options_dup_detached (argv);
   gboolean has_command = g_strv_contains ((const char *const *) argv, "--");

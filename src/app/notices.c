@@ -25,10 +25,9 @@ static const struct
   [DAMAGE] = { TRUE },
   [SPOOL] = { TRUE },
   [PAUSED] = { FALSE, N_ ("_Resume"), "win.pause" },
-               [FALLBACKS] = { FALSE, N_ ("_Unlock"), "win.unlock" },
-                               [COMPARISON] = { FALSE,
-                                                N_ ("Stop Comparing"), "win.stop-comparing" },
-                               };
+  [FALLBACKS] = { FALSE, N_ ("_Unlock"), "win.unlock" },
+  [COMPARISON] = { FALSE, N_ ("Stop Comparing"), "win.stop-comparing" },
+};
 
 typedef struct
 {

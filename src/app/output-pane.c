@@ -106,9 +106,9 @@ hl_output_pane_update (HlOutputPane *self, HlCapture *capture)
 
   g_free (self->summary);
   self->summary = WIFSIGNALED (status)
-      /* Translators: %s is a signal, such as "Segmentation fault". */
-      ? g_strdup_printf (_ ("Output · %s"), g_strsignal (WTERMSIG (status)))
-      : g_strdup_printf (_ ("Output · exit status %d"), WEXITSTATUS (status));
+                      /* Translators: %s is a signal, such as "Segmentation fault". */
+                      ? g_strdup_printf (_ ("Output · %s"), g_strsignal (WTERMSIG (status)))
+                      : g_strdup_printf (_ ("Output · exit status %d"), WEXITSTATUS (status));
   g_object_notify_by_pspec (G_OBJECT (self), summary_property);
 }
 
@@ -161,7 +161,7 @@ hl_output_pane_init (HlOutputPane *self)
                              "right-margin", 12, "top-margin", 6, "bottom-margin", 6, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->view), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   _ ("Program Output"), -1);
-  self->placeholder = gtk_label_new (_("The program has printed nothing."));
+  self->placeholder = gtk_label_new (_ ("The program has printed nothing."));
   gtk_widget_add_css_class (self->placeholder, "dim-label");
   gtk_text_view_add_overlay (self->view, self->placeholder, 12, 6);
   gtk_text_buffer_get_end_iter (gtk_text_view_get_buffer (self->view), &end);

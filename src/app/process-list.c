@@ -228,9 +228,8 @@ add_row (HlProcessList *self, Row *row)
 static void
 hl_process_list_init (HlProcessList *self)
 {
-  GtkWidget *placeholder =
-      g_object_new (GTK_TYPE_LABEL, "label",
-                    _ ("No processes found"), "margin-top", 18, "margin-bottom", 18, NULL);
+  GtkWidget *placeholder = g_object_new (GTK_TYPE_LABEL, "label", _ ("No processes found"),
+                                         "margin-top", 18, "margin-bottom", 18, NULL);
 
   self->entries = g_array_new (FALSE, FALSE, sizeof (Entry));
   self->list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);

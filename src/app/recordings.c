@@ -69,12 +69,12 @@ on_discard_confirmed (AdwMessageDialog *dialog, const char *response, GtkWidget 
 static void
 on_discard_clicked (GtkWidget *row)
 {
-  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG (adw_message_dialog_new (
-      GTK_WINDOW (gtk_widget_get_root (row)),
-      _ ("Discard the Recording?"), _ ("If you discard it, its samples are lost for good.")));
+  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG (
+      adw_message_dialog_new (GTK_WINDOW (gtk_widget_get_root (row)), _ ("Discard the Recording?"),
+                              _ ("If you discard it, its samples are lost for good.")));
 
-  adw_message_dialog_add_responses (dialog, "close",
-                                    _ ("_Cancel"), "discard", _ ("_Discard"), NULL);
+  adw_message_dialog_add_responses (dialog, "close", _ ("_Cancel"), "discard", _ ("_Discard"),
+                                    NULL);
   adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
   g_signal_connect_object (dialog, "response::discard", G_CALLBACK (on_discard_confirmed), row, 0);
   gtk_window_present (GTK_WINDOW (dialog));
@@ -125,7 +125,7 @@ add_recent (GtkListBox *list)
         g_autofree char *path =
             in_home ? g_build_filename ("~", in_home, NULL) : g_file_get_path (file);
         g_autofree char *folder = g_path_get_dirname (path);
-        g_autofree char *subtitle = g_str_equal (folder, "~") ? g_strdup (_("Home Folder"))
+        g_autofree char *subtitle = g_str_equal (folder, "~") ? g_strdup (_ ("Home Folder"))
                                                               : g_filename_display_name (folder);
 
         add_row (list, g_file_peek_path (file), name, subtitle);

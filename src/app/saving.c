@@ -95,10 +95,10 @@ static void
 ask_where (HlWindow *window, HlSaveKind kind)
 {
   const char *titles[] = {
-    [HL_SAVE_WHOLE] =
-        _ ("Save Recording"), [HL_SAVE_RANGE] = _ ("Save Selected Range"), [HL_SAVE_WITH_SOURCE] =
-                                                              _ ("Save Recording with Source Text"),
-                                  };
+    [HL_SAVE_WHOLE] = _ ("Save Recording"),
+    [HL_SAVE_RANGE] = _ ("Save Selected Range"),
+    [HL_SAVE_WITH_SOURCE] = _ ("Save Recording with Source Text"),
+  };
   g_autofree char *name = hl_profile_page_dup_file_name (hl_window_get_page (window), ".perf.data");
 
   hl_dialogs_choose_file (GTK_WINDOW (window), titles[kind], GTK_FILE_CHOOSER_ACTION_SAVE, name,
@@ -153,11 +153,11 @@ hl_saving_confirm_leaving (HlWindow *window, HlWindowFunc leave)
       return;
     }
 
-  dialog = ADW_MESSAGE_DIALOG (adw_message_dialog_new (
-      GTK_WINDOW (window), _ ("Save the Recording?"),
+  dialog = ADW_MESSAGE_DIALOG (
+      adw_message_dialog_new (GTK_WINDOW (window), _ ("Save the Recording?"),
                               _ ("If you discard it, its samples are lost for good.")));
-  adw_message_dialog_add_responses (
-      dialog, "cancel", _ ("_Cancel"), "discard", _ ("_Discard"), "save", _ ("_Save…"), NULL);
+  adw_message_dialog_add_responses (dialog, "cancel", _ ("_Cancel"), "discard", _ ("_Discard"),
+                                    "save", _ ("_Save…"), NULL);
   adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
   adw_message_dialog_set_response_appearance (dialog, "save", ADW_RESPONSE_SUGGESTED);
   adw_message_dialog_set_default_response (dialog, "save");

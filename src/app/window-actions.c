@@ -26,7 +26,7 @@ static void
 on_open (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   hl_dialogs_choose_file (window, _ ("Open a Recording"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL,
-                                     open_chosen, NULL);
+                          open_chosen, NULL);
 }
 
 static void

@@ -160,7 +160,7 @@ show_capture (HlWindow *self, HlCapture *capture, const Start *start)
   HlProfilePage *page = hl_profile_page_new (document, title, start->output);
 
   if (start->baseline)
-    hl_profile_page_compare (page, start->baseline, _("Compared with the previous run."));
+    hl_profile_page_compare (page, start->baseline, _ ("Compared with the previous run."));
   show_page (self, page);
 }
 

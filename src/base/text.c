@@ -39,12 +39,12 @@ hl_text_format_duration (double nanoseconds)
   double us = nanoseconds / 1e3;
 
   if (ms >= 999.5)
-    return g_strdup_printf (_("%.*f s"), decimals_for_three_digits (s), s);
+    return g_strdup_printf (_ ("%.*f s"), decimals_for_three_digits (s), s);
   if (us >= 999.5 || nanoseconds == 0)
-    return g_strdup_printf (_("%.*f ms"), ms == 0 ? 0 : decimals_for_three_digits (ms), ms);
+    return g_strdup_printf (_ ("%.*f ms"), ms == 0 ? 0 : decimals_for_three_digits (ms), ms);
   if (nanoseconds >= 999.5)
-    return g_strdup_printf (_("%.*f µs"), decimals_for_three_digits (us), us);
-  return g_strdup_printf (_("%.0f ns"), nanoseconds);
+    return g_strdup_printf (_ ("%.*f µs"), decimals_for_three_digits (us), us);
+  return g_strdup_printf (_ ("%.0f ns"), nanoseconds);
 }
 
 char *

@@ -102,8 +102,8 @@ describe_kernel (HlCapture *capture, HlTap *tap)
       return;
     }
   g_clear_pointer (&capture->kallsyms, hl_kallsyms_free);
-  hl_run_take_notice (capture->run, g_strdup (_("Kernel functions have no names, as this system "
-                                                "hides their addresses (kernel.kptr_restrict).")));
+  hl_run_take_notice (capture->run, g_strdup (_ ("Kernel functions have no names, as this system "
+                                                 "hides their addresses (kernel.kptr_restrict).")));
 }
 
 HlCapture *

@@ -21,16 +21,16 @@ fail_absent (GError **error)
 {
   return hl_capture_fail (
       error, HL_CAPTURE_ERROR_NO_HELPER, NULL,
-      _("The kernel does not let you measure this, and Hotline’s helper, which would ask for "
-        "permission, is not available. Install Hotline’s package, or run “sudo meson install” in "
-        "its build folder."));
+      _ ("The kernel does not let you measure this, and Hotline’s helper, which would ask for "
+         "permission, is not available. Install Hotline’s package, or run “sudo meson install” in "
+         "its build folder."));
 }
 
 gboolean
 hl_client_fail_lost (GError **error)
 {
   return hl_capture_fail (error, HL_CAPTURE_ERROR_HELPER_LOST, NULL,
-                          _("Measuring stopped because Hotline’s helper ended unexpectedly."));
+                          _ ("Measuring stopped because Hotline’s helper ended unexpectedly."));
 }
 
 HlClient *
@@ -73,7 +73,7 @@ explain (const HlClient *client, GError *failure, GError **error)
 {
   g_dbus_error_strip_remote_error (failure);
   if (g_error_matches (failure, HL_CAPTURE_ERROR, HL_CAPTURE_ERROR_DISMISSED))
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, _(failure->message));
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, _ (failure->message));
   else if (failure->domain == HL_CAPTURE_ERROR)
     {
       hl_capture_error_translate (failure);
@@ -87,7 +87,7 @@ explain (const HlClient *client, GError *failure, GError **error)
     fail_absent (error);
   else
     g_set_error (error, HL_CAPTURE_ERROR, HL_CAPTURE_ERROR_NO_HELPER,
-                 _("Hotline’s helper could not be started: %s"), failure->message);
+                 _ ("Hotline’s helper could not be started: %s"), failure->message);
 }
 
 /* @fds goes out with the call, and is replaced by what comes back. */

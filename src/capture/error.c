@@ -42,5 +42,5 @@ hl_capture_error_translate (GError *error)
   const char *sentence = separator != NULL ? separator + strlen (SEPARATOR) : message;
 
   error->message = g_strdup_printf ("%.*s%s", (int) (sentence - message), message,
-                                    *sentence != '\0' ? _(sentence) : "");
+                                    *sentence != '\0' ? _ (sentence) : "");
 }

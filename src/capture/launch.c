@@ -51,7 +51,7 @@ choose_arguments (Command *command, const HlCaptureSpec *spec, GError **error)
   if (application == NULL
       || (command->arguments = hl_application_dup_command (application)) == NULL)
     return hl_capture_fail (error, HL_CAPTURE_ERROR_NO_TARGET, spec->application_id,
-                            _("No such application is installed."));
+                            _ ("No such application is installed."));
   if (command->folder == NULL)
     command->folder = g_desktop_app_info_get_string (application, G_KEY_FILE_DESKTOP_KEY_PATH);
   return TRUE;
@@ -67,7 +67,7 @@ prepare_command (Command *command, const HlCaptureSpec *spec, GError **error)
     g_clear_pointer (&command->folder, g_free);
   if (command->folder != NULL && !g_file_test (command->folder, G_FILE_TEST_IS_DIR))
     return hl_capture_fail (error, HL_CAPTURE_ERROR_NO_TARGET, command->folder,
-                            _("There is no such working folder."));
+                            _ ("There is no such working folder."));
 
   command->environment = g_get_environ ();
   for (char **setting = spec->environment; setting != NULL && *setting != NULL; setting++)
@@ -76,7 +76,7 @@ prepare_command (Command *command, const HlCaptureSpec *spec, GError **error)
 
       if (g_strv_length (halves) != 2 || *halves[0] == '\0')
         return hl_capture_fail (error, HL_CAPTURE_ERROR_INVALID, *setting,
-                                _("An environment variable is written as NAME=VALUE."));
+                                _ ("An environment variable is written as NAME=VALUE."));
       command->environment = g_environ_setenv (command->environment, halves[0], halves[1], TRUE);
     }
 
@@ -86,7 +86,7 @@ prepare_command (Command *command, const HlCaptureSpec *spec, GError **error)
   command->descriptor_limit = hl_system_get_descriptor_limit ();
   return command->program != NULL
          || hl_capture_fail (error, HL_CAPTURE_ERROR_NO_TARGET, name,
-                             _("There is no such program."));
+                             _ ("There is no such program."));
 }
 
 /* Between fork and exec in a program with threads, so it may not allocate or lock. */
@@ -123,7 +123,7 @@ fail_to_start (GError **error, const char *program, int code)
 
   g_set_error (error, HL_CAPTURE_ERROR,
                code == ENOENT ? HL_CAPTURE_ERROR_NO_TARGET : HL_CAPTURE_ERROR_FAILED,
-               _("Cannot start “%s”: %s"), name, g_strerror (code));
+               _ ("Cannot start “%s”: %s"), name, g_strerror (code));
   return FALSE;
 }
 

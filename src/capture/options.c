@@ -33,7 +33,7 @@ set_target (HlCaptureSpec *spec, HlTarget target, const char *option, GError **e
   if (target == HL_TARGET_SYSTEM && !hl_target_is_tasks (spec->target))
     return TRUE;
   if (spec->target != HL_TARGET_LAUNCH && spec->target != target && !narrows)
-    return refuse (error, option, _("Give only one of -p, -t, -a, -u and -G."));
+    return refuse (error, option, _ ("Give only one of -p, -t, -a, -u and -G."));
   spec->target = target;
   return TRUE;
 }
@@ -52,9 +52,9 @@ on_filter (const char *option, const char *value, gpointer data, GError **error)
   guint n_events = g_strv_length (spec->events);
 
   if (n_events == 0)
-    return refuse (error, option, _("A filter follows the -e that it applies to."));
+    return refuse (error, option, _ ("A filter follows the -e that it applies to."));
   if (*spec->filters[n_events - 1] != '\0')
-    return refuse (error, option, _("Each -e takes one filter, so join the conditions in one."));
+    return refuse (error, option, _ ("Each -e takes one filter, so join the conditions in one."));
   g_free (spec->filters[n_events - 1]);
   spec->filters[n_events - 1] = g_strdup (value);
   return TRUE;
@@ -102,7 +102,7 @@ on_cpus (const char *option, const char *value, gpointer data, GError **error)
   g_autoptr (GArray) cpus = hl_cpus_parse (value);
 
   if (cpus == NULL || cpus->len == 0)
-    return refuse (error, option, _("This is not a list of CPUs, such as 0,2-3."));
+    return refuse (error, option, _ ("This is not a list of CPUs, such as 0,2-3."));
   g_free (spec->cpus);
   spec->cpus = g_strdup (value);
   return set_target (spec, HL_TARGET_SYSTEM, option, error);
@@ -116,7 +116,7 @@ on_user (const char *option, const char *value, gpointer data, GError **error)
   guint64 uid = user != NULL ? user->pw_uid : 0;
 
   if (user == NULL && !g_ascii_string_to_unsigned (value, 10, 0, G_MAXUINT32 - 1, &uid, NULL))
-    return refuse (error, value, _("There is no such user."));
+    return refuse (error, value, _ ("There is no such user."));
   spec->uid = uid;
   return set_target (spec, HL_TARGET_USER, option, error);
 }
@@ -135,7 +135,7 @@ static gboolean
 check_one_rate (const HlCaptureSpec *spec, const char *option, GError **error)
 {
   return spec->frequency_hz == 0 || spec->period == 0
-         || refuse (error, option, _("Give only one of -F and -c."));
+         || refuse (error, option, _ ("Give only one of -F and -c."));
 }
 
 static gboolean
@@ -173,7 +173,7 @@ on_call_graph (const char *option, const char *value, gpointer data, GError **er
   else if (g_str_equal (value, "dwarf") || g_str_has_prefix (value, "dwarf,"))
     spec->stack_mode = HL_STACKS_DWARF;
   else
-    return refuse (error, option, _("Choose from dwarf, dwarf,BYTES, fp and none."));
+    return refuse (error, option, _ ("Choose from dwarf, dwarf,BYTES, fp and none."));
 
   const char *size = value != NULL ? strchr (value, ',') : NULL;
   if (size != NULL && !parse_number (option, size + 1, 8, HL_MAX_STACK_BYTES, &stack_bytes, error))
@@ -190,46 +190,39 @@ on_duration (const char *option, const char *value, gpointer data, GError **erro
 
   spec->duration_s = g_ascii_strtod (value, &end);
   return (*end == '\0' && spec->duration_s > 0 && isfinite (spec->duration_s))
-         || refuse (error, option, _("Give a number of seconds above zero, such as 2.5."));
+         || refuse (error, option, _ ("Give a number of seconds above zero, such as 2.5."));
 }
 
 GOptionGroup *
 hl_capture_options_new (HlCaptureSpec *spec)
 {
-  GOptionGroup *group = g_option_group_new (
-      "capture", _("Capture Options:"), _("Show what can be measured, and where"), spec, NULL);
+  GOptionGroup *group = g_option_group_new ("capture", _ ("Capture Options:"),
+                                            _ ("Show what can be measured, and where"), spec, NULL);
   const GOptionArg call = G_OPTION_ARG_CALLBACK;
   const GOptionEntry entries[] = {
-    { "event", 'e', 0, call, on_event, N_("Measure these events"), N_("EVENT[:MODIFIERS][,…]") },
-      { "filter", 0, 0, call, on_filter,
-        N_("Filter the events of the preceding -e"), N_("EXPRESSION") },
-        { "pid", 'p', 0, call, on_pids, N_("Attach to these processes"), N_("PIDS") },
-          { "tid", 't', 0, call, on_tids, N_("Attach to these threads"), N_("TIDS") },
-            { "all-cpus", 'a', G_OPTION_FLAG_NO_ARG, call, on_system,
-              N_("Measure the whole system") },
-              { "cpu", 'C', 0, call, on_cpus,
-                N_("Measure everything on these CPUs"), N_("CPUS") },
-                { "uid", 'u', 0, call, on_user, N_("Measure this user’s processes"), N_("USER") },
-                  { "cgroup", 'G', 0, call, on_cgroup,
-                    N_("Measure this control group"), N_("CGROUP") },
-                    { "freq", 'F', 0, call, on_frequency,
-                      N_("Take this many samples a second"), N_("HZ") },
-                      { "count", 'c', 0, call, on_period,
-                        N_("Take a sample after this many events"), N_("PERIOD") },
-                        { "call-graph", 0, 0, call, on_call_graph,
-                          N_("How to find each sample’s callers"), N_("dwarf[,BYTES]|fp|none") },
-                          { "frame-pointers", 'g', G_OPTION_FLAG_NO_ARG, call, on_call_graph,
-                            N_("The same as --call-graph fp") },
-                            { "branch-any", 'b', 0, G_OPTION_ARG_NONE, &spec->branches,
-                              N_("Sample taken branches too") },
-                              { "off-cpu", 0, 0, G_OPTION_ARG_NONE, &spec->off_cpu,
-                                N_("Measure time spent waiting too") },
-                                { "duration", 0, 0, call, on_duration,
-                                  N_("Stop after this time"), N_("SECONDS") },
-                                  { "unlock", 0, 0, G_OPTION_ARG_NONE, &spec->unlock,
-                                    N_("Ask for permission to measure the kernel, if that is needed") },
-                                    G_OPTION_ENTRY_NULL,
-                                 };
+    { "event", 'e', 0, call, on_event, N_ ("Measure these events"), N_ ("EVENT[:MODIFIERS][,…]") },
+    { "filter", 0, 0, call, on_filter, N_ ("Filter the events of the preceding -e"),
+      N_ ("EXPRESSION") },
+    { "pid", 'p', 0, call, on_pids, N_ ("Attach to these processes"), N_ ("PIDS") },
+    { "tid", 't', 0, call, on_tids, N_ ("Attach to these threads"), N_ ("TIDS") },
+    { "all-cpus", 'a', G_OPTION_FLAG_NO_ARG, call, on_system, N_ ("Measure the whole system") },
+    { "cpu", 'C', 0, call, on_cpus, N_ ("Measure everything on these CPUs"), N_ ("CPUS") },
+    { "uid", 'u', 0, call, on_user, N_ ("Measure this user’s processes"), N_ ("USER") },
+    { "cgroup", 'G', 0, call, on_cgroup, N_ ("Measure this control group"), N_ ("CGROUP") },
+    { "freq", 'F', 0, call, on_frequency, N_ ("Take this many samples a second"), N_ ("HZ") },
+    { "count", 'c', 0, call, on_period, N_ ("Take a sample after this many events"),
+      N_ ("PERIOD") },
+    { "call-graph", 0, 0, call, on_call_graph, N_ ("How to find each sample’s callers"),
+      N_ ("dwarf[,BYTES]|fp|none") },
+    { "frame-pointers", 'g', G_OPTION_FLAG_NO_ARG, call, on_call_graph,
+      N_ ("The same as --call-graph fp") },
+    { "branch-any", 'b', 0, G_OPTION_ARG_NONE, &spec->branches, N_ ("Sample taken branches too") },
+    { "off-cpu", 0, 0, G_OPTION_ARG_NONE, &spec->off_cpu, N_ ("Measure time spent waiting too") },
+    { "duration", 0, 0, call, on_duration, N_ ("Stop after this time"), N_ ("SECONDS") },
+    { "unlock", 0, 0, G_OPTION_ARG_NONE, &spec->unlock,
+      N_ ("Ask for permission to measure the kernel, if that is needed") },
+    G_OPTION_ENTRY_NULL,
+  };
 
   g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);
   g_option_group_add_entries (group, entries);
@@ -250,7 +243,7 @@ hl_capture_options_finish (HlCaptureSpec *spec, char *const *arguments, GError *
   if (hl_capture_spec_has_target (spec))
     return TRUE;
   g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
-                       _("Give a command after “--”, or one of -p, -t, -a, -u and -G."));
+                       _ ("Give a command after “--”, or one of -p, -t, -a, -u and -G."));
   return FALSE;
 }
 

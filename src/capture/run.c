@@ -99,7 +99,7 @@ hl_run_new (const HlCaptureSpec *spec, HlOpenFlags flags, GCancellable *cancella
 
   if (!hl_capture_spec_has_target (spec))
     {
-      hl_capture_fail (error, HL_CAPTURE_ERROR_INVALID, NULL, _("No command was given."));
+      hl_capture_fail (error, HL_CAPTURE_ERROR_INVALID, NULL, _ ("No command was given."));
       return NULL;
     }
   if (spec->application_id != NULL || (spec->command != NULL && spec->command[0] != NULL))
@@ -218,8 +218,8 @@ hl_run_revive (HlRun *run)
   g_autoptr (GVariant) ids = revive_tap (run);
   if (ids == NULL || g_variant_n_children (ids) == 0)
     return NULL;
-  hl_run_take_notice (run, g_strdup (_("A CPU came back online, and was not measured for up to a "
-                                       "second after that.")));
+  hl_run_take_notice (run, g_strdup (_ ("A CPU came back online, and was not measured for up to a "
+                                        "second after that.")));
   return g_steal_pointer (&ids);
 }
 
@@ -274,14 +274,14 @@ follow_instance (HlRun *run, GDesktopAppInfo *application, GPid pid, HlTap **old
   if (tap == NULL || !have_same_events (tap, run->tap))
     {
       hl_run_take_notice (
-          run, g_strdup_printf (_("%s handed over to process %d. Attach to that to profile it."),
-                                   name, pid));
+          run, g_strdup_printf (_ ("%s handed over to process %d. Attach to that to profile it."),
+                                name, pid));
       return FALSE;
     }
 
   hl_run_take_notice (
-      run, g_strdup_printf (_("%s handed over to process %d, which is measured from then on."),
-                               name, pid));
+      run, g_strdup_printf (_ ("%s handed over to process %d, which is measured from then on."),
+                            name, pid));
   note_tap (run, tap);
   hl_watch_add_process (run->watch, pid);
   run->measuring = FALSE;

@@ -247,6 +247,6 @@ hl_capture_spec_parse_request (GVariant *dictionary, GError **error)
   if (read_members (spec, dictionary, TRUE))
     return g_steal_pointer (&spec);
   hl_capture_fail (error, HL_CAPTURE_ERROR_INVALID, NULL,
-                   _("The request has a member that the helper does not accept."));
+                   _ ("The request has a member that the helper does not accept."));
   return NULL;
 }

@@ -219,7 +219,7 @@ hl_tap_open (const HlCaptureSpec *spec, HlOpenFlags flags, GCancellable *cancell
       && (opening.request.cgroup_fd = hl_cgroup_open (spec->cgroup ?: "")) < 0)
     {
       hl_capture_fail (error, HL_CAPTURE_ERROR_NO_TARGET, spec->cgroup,
-                       _("There is no such control group."));
+                       _ ("There is no such control group."));
       return NULL;
     }
 

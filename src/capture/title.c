@@ -42,7 +42,7 @@ dup_tasks_title (const HlCaptureSpec *spec)
   HlTaskStat stat;
   if (hl_proc_read_stat (id, id, &stat))
     return g_strdup_printf ("%s (%d)", stat.name, id);
-  return g_strdup_printf (threads ? _("Thread %d") : _("Process %d"), id);
+  return g_strdup_printf (threads ? _ ("Thread %d") : _ ("Process %d"), id);
 }
 
 static char *
@@ -52,10 +52,10 @@ dup_user_title (guint32 uid)
   char room[4096];
 
   if (uid == getuid ())
-    return g_strdup (_("My Processes"));
+    return g_strdup (_ ("My Processes"));
   getpwuid_r (uid, &entry, room, sizeof room, &user);
-  return user != NULL ? g_strdup_printf (_("Processes of %s"), user->pw_name)
-                      : g_strdup_printf (_("Processes of User %u"), uid);
+  return user != NULL ? g_strdup_printf (_ ("Processes of %s"), user->pw_name)
+                      : g_strdup_printf (_ ("Processes of User %u"), uid);
 }
 
 static char *
@@ -71,10 +71,10 @@ dup_raw_title (const HlCaptureSpec *spec)
     case HL_TARGET_USER:
       return dup_user_title (spec->uid);
     case HL_TARGET_CGROUP:
-      return g_strdup_printf (_("Control Group %s"), spec->cgroup ?: "/");
+      return g_strdup_printf (_ ("Control Group %s"), spec->cgroup ?: "/");
     default:
-      return spec->cpus != NULL ? g_strdup_printf (_("CPU %s"), spec->cpus)
-                                : g_strdup (_("Whole System"));
+      return spec->cpus != NULL ? g_strdup_printf (_ ("CPU %s"), spec->cpus)
+                                : g_strdup (_ ("Whole System"));
     }
 }
 

@@ -62,7 +62,7 @@ parse (Command *c, int argc, char **argv, GError **error)
   };
   /* clang-format on */
   g_autoptr (GOptionContext) context = hl_cli_context_new (
-      argv[0], _("SYMBOL"), _("Shows a function’s cost by source line and by instruction."));
+      argv[0], _ ("SYMBOL"), _ ("Shows a function’s cost by source line and by instruction."));
 
   g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
   hl_cli_input_add_options (&c->input, context);
@@ -108,8 +108,8 @@ fetch (HlBinary *binary, const char *file)
 {
   g_autoptr (GError) error = NULL;
 
-  hl_cli_notify (file ? _("Downloading source code of %s…")
-                      : _("Downloading debug info for %s…"), hl_binary_get_name (binary));
+  hl_cli_notify (file ? _ ("Downloading source code of %s…") : _ ("Downloading debug info for %s…"),
+                 hl_binary_get_name (binary));
   if (file ? hl_debuginfod_fetch_source (binary, file, NULL, &error)
            : hl_debuginfod_fetch_debug_info (binary, NULL, &error))
     return TRUE;
@@ -152,8 +152,8 @@ check_event (const Command *c, GError **error)
     if (g_str_equal (c->event, c->snapshot->events[event].name))
       return TRUE;
   if (c->event)
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                 _("The recording has no event “%s”"), c->event);
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("The recording has no event “%s”"),
+                 c->event);
   return !c->event;
 }
 
@@ -176,8 +176,8 @@ hl_cli_annotate (int argc, char **argv, GError **error)
     {
       g_set_error (
           error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-          _("No function named “%s” has samples; “hotline-cli report” lists those that do"),
-             c.symbol);
+          _ ("No function named “%s” has samples; “hotline-cli report” lists those that do"),
+          c.symbol);
       return EXIT_FAILURE;
     }
 

@@ -155,10 +155,10 @@ hl_cli_print_annotation_text (const HlAnnotation *annotation, HlCliAnnotationSty
 {
   const HlSeries *series = &annotation->series[0];
 
-  printf (_("%s, %s: Self %.1f%%, Total %.1f%% of the profile\n"),
-             hl_function_get_name (annotation->spec.function, HL_NAME_PLAIN), series->event_name,
-             hl_series_get_self_percent (series, (HlScale){ 0 }, series->function->self),
-             hl_series_get_total_percent (series, (HlScale){ 0 }, series->function->total));
+  printf (_ ("%s, %s: Self %.1f%%, Total %.1f%% of the profile\n"),
+          hl_function_get_name (annotation->spec.function, HL_NAME_PLAIN), series->event_name,
+          hl_series_get_self_percent (series, (HlScale){ 0 }, series->function->self),
+          hl_series_get_total_percent (series, (HlScale){ 0 }, series->function->total));
   if (annotation->n_files == 0)
     print_notice (annotation, HL_NO_INDEX);
   for (guint32 i = 0; i < annotation->n_files; i++)

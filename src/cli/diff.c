@@ -12,7 +12,7 @@ check_comparable (const HlSnapshot *before, const HlSnapshot *after, GError **er
     if (hl_snapshot_find_same_event (before, after, event) < before->n_events)
       return TRUE;
   g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-                       _("The two recordings have no event in common"));
+                       _ ("The two recordings have no event in common"));
   return FALSE;
 }
 
@@ -20,7 +20,7 @@ int
 hl_cli_diff (int argc, char **argv, GError **error)
 {
   g_autoptr (GOptionContext) context =
-      hl_cli_context_new (argv[0], _("BEFORE AFTER"), _("Compares two recordings."));
+      hl_cli_context_new (argv[0], _ ("BEFORE AFTER"), _ ("Compares two recordings."));
   g_auto (HlCliView) view = { 0 };
 
   hl_cli_view_add_options (&view, context);

@@ -30,13 +30,13 @@ add_options (Options *options, GOptionContext *context)
   const GOptionEntry entries[] = {
     { "format", 0, 0, G_OPTION_ARG_STRING, &options->format,
       N_ ("What to write (default: as the output’s name suggests, else folded)"),
-          "folded|pprof|svg" },
-      { "output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
-        N_ ("Where to write it (default: standard output)"), N_ ("FILE") },
-        { "event", 'e', 0, G_OPTION_ARG_FILENAME, &options->event,
-          N_ ("The event to export (default: the first that has samples)"), N_ ("NAME") },
-          G_OPTION_ENTRY_NULL,
-        };
+      "folded|pprof|svg" },
+    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
+      N_ ("Where to write it (default: standard output)"), N_ ("FILE") },
+    { "event", 'e', 0, G_OPTION_ARG_FILENAME, &options->event,
+      N_ ("The event to export (default: the first that has samples)"), N_ ("NAME") },
+    G_OPTION_ENTRY_NULL,
+  };
 
   g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
 }
@@ -66,7 +66,7 @@ choose_format (const Options *options, HlExportFormat *format, GError **error)
   if (options->format != NULL && !is_asked_for (options, *format))
     g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
                  _ ("%s cannot be “%s”: expected %s"), "--format", options->format,
-                    "folded, pprof, svg");
+                 "folded, pprof, svg");
   else if (*format == HL_EXPORT_PPROF && !goes_to_file (options) && isatty (STDOUT_FILENO))
     g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
                          _ ("The pprof format is not text; name a file with -o"));

@@ -18,14 +18,13 @@ hl_cli_input_add_options (HlCliInput *input, GOptionContext *context)
 {
   const GOptionEntry entries[] = {
     { "input", 'i', 0, G_OPTION_ARG_FILENAME, &input->path,
-      N_("The recording, or - for standard input (default: perf.data)"), N_("FILE") },
-      { "symfs", 0, 0, G_OPTION_ARG_FILENAME, &input->symfs,
-        N_("Look for a recording’s binaries below this folder"), N_("FOLDER") },
-        { "filter", 0, 0, G_OPTION_ARG_STRING_ARRAY, &input->filters,
-          N_("Read only the samples that pass, as in “cpu == 0, period > 1000”"),
-              N_("EXPRESSION") },
-          G_OPTION_ENTRY_NULL,
-        };
+      N_ ("The recording, or - for standard input (default: perf.data)"), N_ ("FILE") },
+    { "symfs", 0, 0, G_OPTION_ARG_FILENAME, &input->symfs,
+      N_ ("Look for a recording’s binaries below this folder"), N_ ("FOLDER") },
+    { "filter", 0, 0, G_OPTION_ARG_STRING_ARRAY, &input->filters,
+      N_ ("Read only the samples that pass, as in “cpu == 0, period > 1000”"), N_ ("EXPRESSION") },
+    G_OPTION_ENTRY_NULL,
+  };
 
   g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
 }

@@ -70,7 +70,7 @@ open_sources (gboolean unlock)
   g_autoptr (HlClient) client = hl_client_new (unlock, NULL, &error);
   if (client == NULL || !hl_client_supply_tracepoints (client, sources, NULL, NULL, &error))
     hl_cli_notify ("%s", unlock ? error->message
-                                : _("Listing tracepoints needs permission; add --unlock to ask"));
+                                : _ ("Listing tracepoints needs permission; add --unlock to ask"));
   return sources;
 }
 
@@ -78,14 +78,16 @@ int
 hl_cli_list (int argc, char **argv, GError **error)
 {
   g_autoptr (GOptionContext) context = hl_cli_context_new (
-      argv[0], _("[PATTERN]"), _("Lists the events that match some words or a shell pattern, and whether they work here."));
+      argv[0], _ ("[PATTERN]"),
+      _ ("Lists the events that match some words or a shell pattern, and whether they work here."));
   g_auto (GStrv) words = NULL;
   gboolean json = FALSE, unlock = FALSE;
   const GOptionEntry options[] = {
-    { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_("Print JSON") },
-      { "unlock", 0, 0, G_OPTION_ARG_NONE, &unlock, N_("Ask for permission to list tracepoints") },
-        { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_STRING_ARRAY, &words }, G_OPTION_ENTRY_NULL,
-    };
+    { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_ ("Print JSON") },
+    { "unlock", 0, 0, G_OPTION_ARG_NONE, &unlock, N_ ("Ask for permission to list tracepoints") },
+    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_STRING_ARRAY, &words },
+    G_OPTION_ENTRY_NULL,
+  };
 
   g_option_context_add_main_entries (context, options, GETTEXT_PACKAGE);
   if (!hl_cli_parse (context, argc, argv, 0, error))
@@ -105,6 +107,6 @@ hl_cli_list (int argc, char **argv, GError **error)
     print_text (matches);
 
   if (matches->len == 0)
-    hl_cli_notify (_("No event matches “%s”"), search);
+    hl_cli_notify (_ ("No event matches “%s”"), search);
   return EXIT_SUCCESS;
 }

@@ -90,7 +90,7 @@ mention_survivor (HlCapture *capture)
 
   if (hl_capture_get_pid (capture) != 0 && hl_capture_get_end (capture) != HL_CAPTURE_TARGET_EXITED
       && !hl_capture_get_wait_status (capture, &wait_status))
-    hl_cli_notify (_("The command is still running, as process %d"), hl_capture_get_pid (capture));
+    hl_cli_notify (_ ("The command is still running, as process %d"), hl_capture_get_pid (capture));
 }
 
 gboolean

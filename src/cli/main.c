@@ -13,28 +13,25 @@ static const struct
   int (*run) (int argc, char **argv, GError **error);
   const char *summary;
 } commands[] = {
-  { "top", hl_cli_top, N_("Show the hottest functions as they run") },
-    { "record", hl_cli_record, N_("Record to a file") },
-      { "stat", hl_cli_stat, N_("Count events exactly") },
-        { "list", hl_cli_list, N_("List the events that can be measured") },
-          { "report", hl_cli_report, N_("Show where a recording spent its time") },
-            { "annotate", hl_cli_annotate, N_("Show a function’s cost by line and instruction") },
-              { "stalls", hl_cli_stalls,
-                N_("List the stretches in which a main loop was held up") },
-                { "save", hl_cli_save,
-                  N_("Save a recording, even a piped or unsaved one, as a small file") },
-                  { "export", hl_cli_export,
-                    N_ ("Write stacks as folded text, pprof or a flame graph") },
-                    { "diff", hl_cli_diff, N_("Compare two recordings") },
-                  };
+  { "top", hl_cli_top, N_ ("Show the hottest functions as they run") },
+  { "record", hl_cli_record, N_ ("Record to a file") },
+  { "stat", hl_cli_stat, N_ ("Count events exactly") },
+  { "list", hl_cli_list, N_ ("List the events that can be measured") },
+  { "report", hl_cli_report, N_ ("Show where a recording spent its time") },
+  { "annotate", hl_cli_annotate, N_ ("Show a function’s cost by line and instruction") },
+  { "stalls", hl_cli_stalls, N_ ("List the stretches in which a main loop was held up") },
+  { "save", hl_cli_save, N_ ("Save a recording, even a piped or unsaved one, as a small file") },
+  { "export", hl_cli_export, N_ ("Write stacks as folded text, pprof or a flame graph") },
+  { "diff", hl_cli_diff, N_ ("Compare two recordings") },
+};
 
 static void
 print_usage (FILE *out)
 {
-  fprintf (out, "%s\n\n", _("Usage: hotline-cli COMMAND [OPTION…]"));
+  fprintf (out, "%s\n\n", _ ("Usage: hotline-cli COMMAND [OPTION…]"));
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
-    fprintf (out, "  %-10s %s\n", commands[i].name, _(commands[i].summary));
-  fprintf (out, "\n%s\n", _("“hotline-cli COMMAND --help-all” lists a command’s options."));
+    fprintf (out, "  %-10s %s\n", commands[i].name, _ (commands[i].summary));
+  fprintf (out, "\n%s\n", _ ("“hotline-cli COMMAND --help-all” lists a command’s options."));
 }
 
 static int
@@ -50,7 +47,7 @@ run (int argc, char **argv, GError **error)
     print_usage (stdout);
   else
     g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION,
-                 _("There is no command “%s”; “hotline-cli --help” lists them"), argv[0]);
+                 _ ("There is no command “%s”; “hotline-cli --help” lists them"), argv[0]);
   return EXIT_SUCCESS;
 }
 
@@ -87,7 +84,7 @@ main (int argc, char **argv)
   int status = run ((int) n_words, borrowed, &error);
   if (error == NULL && (fflush (stdout) != 0 || ferror (stdout)))
     g_set_error (&error, G_FILE_ERROR, g_file_error_from_errno (errno),
-                 _("Cannot write the results: %s"), g_strerror (errno));
+                 _ ("Cannot write the results: %s"), g_strerror (errno));
   if (error == NULL)
     return status;
   print_error (error->message);

@@ -24,11 +24,11 @@ hl_cli_parse (GOptionContext *context, int argc, char **argv, int n_arguments, G
     return FALSE;
   if (argc - 1 > n_arguments)
     g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
-                 _("Unexpected argument “%s”; see “%s --help”"), argv[n_arguments + 1],
-                    g_get_prgname ());
+                 _ ("Unexpected argument “%s”; see “%s --help”"), argv[n_arguments + 1],
+                 g_get_prgname ());
   else if (argc - 1 < n_arguments)
     g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
-                 _("An argument is missing; see “%s --help”"), g_get_prgname ());
+                 _ ("An argument is missing; see “%s --help”"), g_get_prgname ());
   return argc - 1 == n_arguments;
 }
 

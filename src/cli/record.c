@@ -48,7 +48,7 @@ rescue (HlSession *session, const HlSaveOptions *options)
   g_autoptr (GError) error = NULL;
 
   if (notice == NULL)
-    hl_cli_notify ("%s", _("The recording is kept; see “hotline-cli save --list”"));
+    hl_cli_notify ("%s", _ ("The recording is kept; see “hotline-cli save --list”"));
   else if (!hl_cli_save_session (session, path, options, &error))
     hl_cli_notify ("%s", error->message);
 }
@@ -104,7 +104,7 @@ int
 hl_cli_record (int argc, char **argv, GError **error)
 {
   g_autoptr (GOptionContext) context = hl_cli_context_new (
-      argv[0], _("[-- COMMAND…]"), _("Records a command, a process or the system to a file."));
+      argv[0], _ ("[-- COMMAND…]"), _ ("Records a command, a process or the system to a file."));
   g_auto (HlCliOutput) output = { 0 };
 
   hl_cli_output_add_options (&output, context);

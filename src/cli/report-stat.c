@@ -14,12 +14,12 @@ hl_cli_report_stat_add_options (HlCliReportStat *options, GOptionContext *contex
   const GOptionEntry entries[] = {
     { "stat", 0, 0, G_OPTION_ARG_NONE, &options->wanted,
       N_ ("Describe the recording and count its records") },
-      { "skip-empty", 0, 0, G_OPTION_ARG_NONE, &options->skip_empty,
-        N_ ("With --stat, hide empty rows and events (default)") },
-        { "no-skip-empty", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &options->skip_empty,
-          N_ ("With --stat, show empty rows and events") },
-          G_OPTION_ENTRY_NULL,
-      };
+    { "skip-empty", 0, 0, G_OPTION_ARG_NONE, &options->skip_empty,
+      N_ ("With --stat, hide empty rows and events (default)") },
+    { "no-skip-empty", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &options->skip_empty,
+      N_ ("With --stat, show empty rows and events") },
+    G_OPTION_ENTRY_NULL,
+  };
 
   *options = (HlCliReportStat){ .skip_empty = TRUE };
   g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);

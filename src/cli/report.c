@@ -10,7 +10,7 @@ int
 hl_cli_report (int argc, char **argv, GError **error)
 {
   g_autoptr (GOptionContext) context =
-      hl_cli_context_new (argv[0], NULL, _("Shows where a recording spent its time."));
+      hl_cli_context_new (argv[0], NULL, _ ("Shows where a recording spent its time."));
   g_auto (HlCliInput) input = { 0 };
   g_auto (HlCliView) view = { 0 };
   HlCliReportStat stat;

@@ -29,19 +29,19 @@ get_key_heading (HlKeys key)
   switch (key)
     {
     case HL_KEY_COMM:
-      return _("Command");
+      return _ ("Command");
     case HL_KEY_PID:
-      return _("Process");
+      return _ ("Process");
     case HL_KEY_TID:
-      return _("Thread");
+      return _ ("Thread");
     case HL_KEY_CPU:
-      return _("CPU");
+      return _ ("CPU");
     case HL_KEY_DSO:
-      return _("Module");
+      return _ ("Module");
     case HL_KEY_SYMBOL:
-      return _("Function");
+      return _ ("Function");
     default:
-      return _("Line");
+      return _ ("Line");
     }
 }
 
@@ -50,9 +50,9 @@ add_headings (Grid *grid, const HlCliView *view, const HlAnalysis *analysis)
 {
   const HlAnalysisSide *side = &analysis->sides[HL_SIDE_CURRENT];
   gboolean is_time = hl_snapshot_event_is_time (side->snapshot, side->event);
-  const char *costs[] = { _("Self"), _("Total"),
-                                         is_time ? _("Time") : _("Count"), _("Samples"), NULL };
-  const char *changes[] = { _("Before"), "%", _("After"), "%", _("Change"), "", NULL };
+  const char *costs[] = { _ ("Self"), _ ("Total"), is_time ? _ ("Time") : _ ("Count"),
+                          _ ("Samples"), NULL };
+  const char *changes[] = { _ ("Before"), "%", _ ("After"), "%", _ ("Change"), "", NULL };
 
   for (const char **h = hl_analysis_count_sides (analysis) > 1 ? changes : costs; *h != NULL; h++)
     add_cell (grid, g_strdup (*h));
@@ -89,9 +89,9 @@ static char *
 describe_change (HlWeight before, HlWeight after)
 {
   if (!hl_weights_differ (before, after))
-    return g_strdup (_("noise"));
+    return g_strdup (_ ("noise"));
   if (before.period == 0 || after.period == 0)
-    return g_strdup (before.period == 0 ? _("new") : _("gone"));
+    return g_strdup (before.period == 0 ? _ ("new") : _ ("gone"));
   return g_strdup_printf ("%.2fx", after.period / before.period);
 }
 
@@ -116,7 +116,7 @@ format_key (const HlRow *row, HlKeys key)
   if (key != HL_KEY_SYMBOL || (row->depth == 0 && !row->place->function->inlined))
     return g_steal_pointer (&text);
   return g_strdup_printf ("%*s%s%s", 2 * row->depth, "", text,
-                          row->place->function->inlined ? _(" (inlined)") : "");
+                          row->place->function->inlined ? _ (" (inlined)") : "");
 }
 
 static void
@@ -184,12 +184,12 @@ print_quality (const HlAnalysisSide *side)
   guint64 n_complete = totals->n_stack_ends[HL_STACK_COMPLETE];
   guint64 n_stacks = n_complete + hl_event_totals_count_truncated (totals);
 
-  printf (_("# Lost: %'lu, throttled: %'lu"), (gulong) info->n_lost, (gulong) info->n_throttled);
+  printf (_ ("# Lost: %'lu, throttled: %'lu"), (gulong) info->n_lost, (gulong) info->n_throttled);
   if (n_stacks > 0)
-    printf (_(", complete stacks: %.1f%%"),
-               floor (1000 * (double) n_complete / (double) n_stacks) / 10);
+    printf (_ (", complete stacks: %.1f%%"),
+            floor (1000 * (double) n_complete / (double) n_stacks) / 10);
   if (side->snapshot->n_forgotten > 0)
-    printf (_(", oldest samples dropped from memory: %'lu"), (gulong) side->snapshot->n_forgotten);
+    printf (_ (", oldest samples dropped from memory: %'lu"), (gulong) side->snapshot->n_forgotten);
   printf ("\n#\n");
 }
 
@@ -199,10 +199,10 @@ explain_emptiness (const HlAnalysis *analysis)
   const HlAnalysisSide *side = &analysis->sides[HL_SIDE_CURRENT];
 
   if (side->kept.samples > 0 || analysis->query.n_filters > 0)
-    return _("Nothing matches.");
+    return _ ("Nothing matches.");
   if (analysis->query.history == HL_HISTORY_ZERO)
-    return _("Idle: no samples in this interval.");
-  return _("No samples.");
+    return _ ("Idle: no samples in this interval.");
+  return _ ("No samples.");
 }
 
 void

@@ -24,7 +24,8 @@ list_leftovers (void)
       printf ("%s\t%s\t%s\t%s\n", path, ended, size, leftover->title);
     }
   if (leftovers->len > 0)
-    hl_cli_notify ("%s", _("“hotline-cli save -i PATH” saves one of these, and “hotline-cli save --discard PATH” removes it"));
+    hl_cli_notify ("%s", _ ("“hotline-cli save -i PATH” saves one of these, and “hotline-cli save "
+                            "--discard PATH” removes it"));
 }
 
 static gboolean
@@ -51,17 +52,19 @@ hl_cli_save (int argc, char **argv, GError **error)
 {
   g_autoptr (GOptionContext) context =
       hl_cli_context_new (argv[0], NULL,
-                          _("Writes a recording, even a piped or unsaved one, as a small file that carries its names."));
+                          _ ("Writes a recording, even a piped or unsaved one, as a small file "
+                             "that carries its names."));
   g_auto (HlCliInput) input = { .will_be_saved = TRUE };
   g_auto (HlCliOutput) output = { 0 };
   g_auto (HlCliView) view = { 0 };
   g_autofree char *discard = NULL;
   gboolean list = FALSE;
   const GOptionEntry entries[] = {
-    { "list", 0, 0, G_OPTION_ARG_NONE, &list, N_("List the recordings that were never saved") },
-      { "discard", 0, 0, G_OPTION_ARG_FILENAME, &discard,
-        N_("Remove an unsaved recording"), N_("PATH") }, G_OPTION_ENTRY_NULL,
-      };
+    { "list", 0, 0, G_OPTION_ARG_NONE, &list, N_ ("List the recordings that were never saved") },
+    { "discard", 0, 0, G_OPTION_ARG_FILENAME, &discard, N_ ("Remove an unsaved recording"),
+      N_ ("PATH") },
+    G_OPTION_ENTRY_NULL,
+  };
 
   hl_cli_input_add_options (&input, context);
   hl_cli_output_add_options (&output, context);

@@ -56,7 +56,7 @@ print_stall (const HlStall *stall)
   g_ascii_formatd (to, sizeof to, "%.6f", (double) stall->to_ns / 1e9);
   printf ("\n%s  %s\n    ", length, culprit);
   /* Translators: a thread, and what it did. */
-  printf (stall->unfinished ? _("%s, not back yet: %s") : _("%s: %s"), stall->task.comm, states);
+  printf (stall->unfinished ? _ ("%s, not back yet: %s") : _ ("%s: %s"), stall->task.comm, states);
   printf ("\n    --tids %d --time %s,%s\n", stall->task.tid, from, to);
 }
 
@@ -74,18 +74,19 @@ int
 hl_cli_stalls (int argc, char **argv, GError **error)
 {
   g_autoptr (GOptionContext) context = hl_cli_context_new (
-      argv[0], NULL, _("Lists the stretches in which a thread stayed away from its main loop."));
+      argv[0], NULL, _ ("Lists the stretches in which a thread stayed away from its main loop."));
   g_auto (HlCliInput) input = { 0 };
   double limit_ms = HL_FRAME_NS / 1e6;
   int max_stalls = HL_STALLS_SHOWN;
   gboolean json = FALSE;
   const GOptionEntry entries[] = {
     { "longer-than", 0, 0, G_OPTION_ARG_DOUBLE, &limit_ms,
-      N_("Only stalls longer than this (default: a frame at 60 Hz)"), N_("MILLISECONDS") },
-      { "entries", 'E', 0, G_OPTION_ARG_INT, &max_stalls,
-        N_("At most this many (default: 100)"), N_("STALLS") },
-        { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_("Print JSON") }, G_OPTION_ENTRY_NULL,
-       };
+      N_ ("Only stalls longer than this (default: a frame at 60 Hz)"), N_ ("MILLISECONDS") },
+    { "entries", 'E', 0, G_OPTION_ARG_INT, &max_stalls, N_ ("At most this many (default: 100)"),
+      N_ ("STALLS") },
+    { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_ ("Print JSON") },
+    G_OPTION_ENTRY_NULL,
+  };
 
   hl_cli_input_add_options (&input, context);
   g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
@@ -94,7 +95,7 @@ hl_cli_stalls (int argc, char **argv, GError **error)
   if (!(limit_ms > 0 && limit_ms < MAX_LIMIT_MS) || max_stalls < 1)
     {
       g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                           _("--longer-than and --entries take a number above 0"));
+                           _ ("--longer-than and --entries take a number above 0"));
       return EXIT_FAILURE;
     }
 
@@ -104,7 +105,7 @@ hl_cli_stalls (int argc, char **argv, GError **error)
   if (!snapshot->waits.recorded)
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                           _("Finding stalls takes a recording made with --off-cpu"));
+                           _ ("Finding stalls takes a recording made with --off-cpu"));
       return EXIT_FAILURE;
     }
 

@@ -40,7 +40,7 @@ print_text (GArray *rows, double seconds)
     name_width = MAX (name_width, g_utf8_strlen (g_array_index (rows, HlCountRow, i).name, -1));
   for (guint i = 0; i < rows->len; i++)
     print_line (&g_array_index (rows, HlCountRow, i), MIN (name_width, MAX_NAME_WIDTH));
-  printf ("\n%*s%s  %s\n", padding_for (elapsed, VALUE_WIDTH), "", elapsed, _("elapsed"));
+  printf ("\n%*s%s  %s\n", padding_for (elapsed, VALUE_WIDTH), "", elapsed, _ ("elapsed"));
 }
 
 static void
@@ -112,10 +112,11 @@ int
 hl_cli_stat (int argc, char **argv, GError **error)
 {
   g_autoptr (GOptionContext) context =
-      hl_cli_context_new (argv[0], _("[-- COMMAND…]"), _("Counts events exactly."));
+      hl_cli_context_new (argv[0], _ ("[-- COMMAND…]"), _ ("Counts events exactly."));
   gboolean json = FALSE;
   const GOptionEntry options[] = {
-    { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_("Print JSON") }, G_OPTION_ENTRY_NULL,
+    { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_ ("Print JSON") },
+    G_OPTION_ENTRY_NULL,
   };
 
   g_option_context_add_main_entries (context, options, GETTEXT_PACKAGE);

@@ -61,11 +61,11 @@ check_options (double interval_s, int n_iterations, int n_histories, GError **er
   const char *mistake = NULL;
 
   if (!(interval_s >= MIN_INTERVAL_S && interval_s <= MAX_INTERVAL_S))
-    mistake = _("--delay must be between 0.1 seconds and a day");
+    mistake = _ ("--delay must be between 0.1 seconds and a day");
   else if (n_iterations < 0)
-    mistake = _("--iterations cannot be negative");
+    mistake = _ ("--iterations cannot be negative");
   else if (n_histories > 1)
-    mistake = _("Choose only one of --zero, --decay and --accumulate");
+    mistake = _ ("Choose only one of --zero, --decay and --accumulate");
   if (mistake != NULL)
     g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, mistake);
   return mistake == NULL;
@@ -89,7 +89,7 @@ int
 hl_cli_top (int argc, char **argv, GError **error)
 {
   g_autoptr (GOptionContext) context = hl_cli_context_new (
-      argv[0], _("[-- COMMAND…]"), _("Shows the hottest functions as they run."));
+      argv[0], _ ("[-- COMMAND…]"), _ ("Shows the hottest functions as they run."));
   g_autoptr (HlAnalyzer) analyzer = hl_analyzer_new ();
   Top top = { .analyzer = analyzer };
   double interval_s = 1;
@@ -98,16 +98,14 @@ hl_cli_top (int argc, char **argv, GError **error)
   gboolean accumulate = FALSE;
   const GOptionEntry entries[] = {
     { "delay", 'd', 0, G_OPTION_ARG_DOUBLE, &interval_s,
-      N_("The time between refreshes (default: 1)"), N_("SECONDS") },
-      { "zero", 'z', 0, G_OPTION_ARG_NONE, &zero, N_("Show only the last interval (default)") },
-        { "decay", 'Z', 0, G_OPTION_ARG_NONE, &decay,
-          N_("Keep 7/8 of the history at each refresh") },
-          { "accumulate", 0, 0, G_OPTION_ARG_NONE, &accumulate,
-            N_("Show all samples since the start") },
-            { "iterations", 0, 0, G_OPTION_ARG_INT, &top.n_iterations,
-              N_("Stop after this many refreshes"), "N" },
-              G_OPTION_ENTRY_NULL,
-          };
+      N_ ("The time between refreshes (default: 1)"), N_ ("SECONDS") },
+    { "zero", 'z', 0, G_OPTION_ARG_NONE, &zero, N_ ("Show only the last interval (default)") },
+    { "decay", 'Z', 0, G_OPTION_ARG_NONE, &decay, N_ ("Keep 7/8 of the history at each refresh") },
+    { "accumulate", 0, 0, G_OPTION_ARG_NONE, &accumulate, N_ ("Show all samples since the start") },
+    { "iterations", 0, 0, G_OPTION_ARG_INT, &top.n_iterations,
+      N_ ("Stop after this many refreshes"), "N" },
+    G_OPTION_ENTRY_NULL,
+  };
 
   g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
   hl_cli_view_add_options (&top.view, context);

@@ -27,7 +27,7 @@ refuse (GError **error, const char *option, const char *value, const char *expec
 {
   /* Translators: an option, the bad value, and a description of good values. */
   g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-               _("%s cannot be “%s”: expected %s"), option, value, expected);
+               _ ("%s cannot be “%s”: expected %s"), option, value, expected);
   return FALSE;
 }
 
@@ -68,7 +68,7 @@ add_filter (HlCliView *view, HlViewFilterKind kind, const char *value, gboolean 
   if (hl_query_add_filter (&view->query, kind, value, exclude))
     return TRUE;
   g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-               _("At most %d filters are possible"), HL_MAX_VIEW_FILTERS);
+               _ ("At most %d filters are possible"), HL_MAX_VIEW_FILTERS);
   return FALSE;
 }
 
@@ -105,7 +105,7 @@ parse_filter_list (const char *option, const char *value, gpointer data, GError 
 
       if (kind <= HL_VIEW_FILTER_TID
           && !g_ascii_string_to_signed (item, 10, -1, G_MAXINT32, NULL, NULL))
-        return refuse (error, option, item, _("a number"));
+        return refuse (error, option, item, _ ("a number"));
       if (!add_filter (data, kind, item, FALSE, error))
         return FALSE;
       rest += strlen (item);
@@ -152,7 +152,7 @@ parse_time (const char *option, const char *value, gpointer data, GError **error
       || !read_time (ends[1], &view->to)
       || (view->to.given && view->from.from_start == view->to.from_start
           && view->from.ns > view->to.ns))
-    return refuse (error, option, value, _("seconds as FROM,TO, the earlier first"));
+    return refuse (error, option, value, _ ("seconds as FROM,TO, the earlier first"));
   return TRUE;
 }
 
@@ -172,7 +172,7 @@ parse_percent_limit (const char *option, const char *value, gpointer data, GErro
   HlCliView *view = data;
 
   return read_number (value, 100, &view->table.percent_limit)
-         || refuse (error, option, value, _("a number from 0 to 100"));
+         || refuse (error, option, value, _ ("a number from 0 to 100"));
 }
 
 static gboolean
@@ -182,7 +182,7 @@ parse_entries (const char *option, const char *value, gpointer data, GError **er
   guint64 n_rows;
 
   if (!g_ascii_string_to_unsigned (value, 10, 1, G_MAXUINT, &n_rows, NULL))
-    return refuse (error, option, value, _("a number above 0"));
+    return refuse (error, option, value, _ ("a number above 0"));
   view->table.max_rows = (guint) n_rows;
   return TRUE;
 }
@@ -210,7 +210,7 @@ check_keys (GOptionContext *context, GOptionGroup *group, gpointer data, GError 
   if (view->table.kind == HL_TABLE_FLAT || (view->table.keys & ~(HL_KEY_DSO | HL_KEY_SYMBOL)) == 0)
     return TRUE;
   g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                       _("--tree, --callers and --callees can only be sorted by dso and symbol"));
+                       _ ("--tree, --callers and --callees can only be sorted by dso and symbol"));
   return FALSE;
 }
 
@@ -220,14 +220,15 @@ static const GOptionEntry time_entry = {
   0,
   G_OPTION_ARG_CALLBACK,
   parse_time,
-  N_("Only these seconds of the samples’ clock; with +, counted from the first sample"),
-      N_("FROM,TO") };
+  N_ ("Only these seconds of the samples’ clock; with +, counted from the first sample"),
+  N_ ("FROM,TO")
+};
 
 static void
 add_group (HlCliView *view, GOptionContext *context, const GOptionEntry *entries)
 {
   GOptionGroup *group =
-      g_option_group_new ("view", N_("View Options:"), N_("Show view options"), view, NULL);
+      g_option_group_new ("view", N_ ("View Options:"), N_ ("Show view options"), view, NULL);
 
   g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);
   g_option_group_add_entries (group, entries);
@@ -249,49 +250,43 @@ hl_cli_view_add_options (HlCliView *view, GOptionContext *context)
   const GOptionFlags bare = G_OPTION_FLAG_NO_ARG;
   const GOptionEntry entries[] = {
     { "sort", 's', 0, G_OPTION_ARG_CALLBACK, parse_sort,
-      N_("Any of comm, pid, tid, cpu, dso, symbol, srcline (default: dso,symbol)"), N_("KEYS") },
-      { "comms", 0, bytes, G_OPTION_ARG_CALLBACK, parse_filter_list,
-        N_("Only these commands"), "A,B" },
-        { "pids", 0, 0, G_OPTION_ARG_CALLBACK, parse_filter_list,
-          N_("Only these processes"), "A,B" },
-          { "tids", 0, 0, G_OPTION_ARG_CALLBACK, parse_filter_list,
-            N_("Only these threads"), "A,B" },
-            { "dsos", 0, bytes, G_OPTION_ARG_CALLBACK, parse_filter_list,
-              N_("Only samples in these modules"), "A,B" },
-              { "symbols", 0, bytes, G_OPTION_ARG_CALLBACK, parse_filter_list,
-                N_("Only samples in these functions"), "A,B" },
-                { "hide-kernel", 'K', bare, G_OPTION_ARG_CALLBACK, parse_hide,
-                  N_("Leave out samples in the kernel") },
-                  { "hide-user", 'U', bare, G_OPTION_ARG_CALLBACK, parse_hide,
-                    N_("Leave out samples in user space") },
-                    time_entry,
-                    { "percentage", 0, 0, G_OPTION_ARG_CALLBACK, parse_percentage,
-                      N_("Divide by all samples (default) or by those that the filters keep"),
-                          "absolute|relative" },
-                      { "percent-limit", 0, 0, G_OPTION_ARG_CALLBACK, parse_percent_limit,
-                        N_("Leave out rows whose Total is below this percentage"), "N" },
-                        { "inline", 0, 0, G_OPTION_ARG_NONE, &view->query.inline_frames,
-                          N_("Show inlined functions (default)") },
-                          { "no-inline", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE,
-                            &view->query.inline_frames,
-                            N_("Count inlined functions with the function around them") },
-                            { "my-code", 0, 0, G_OPTION_ARG_NONE, &view->query.my_code,
-                              N_("Charge libraries and the kernel to your own calling code") },
-                              { "tree", 0, bare, G_OPTION_ARG_CALLBACK, parse_kind,
-                                N_("Show the call tree, top-down") },
-                                { "fold-recursion", 0, 0, G_OPTION_ARG_NONE,
-                                  &view->table.fold_recursion,
-                                  N_("In the tree, merge recursive calls") },
-                                  { "callers", 0, bytes, G_OPTION_ARG_CALLBACK, parse_kind,
-                                    N_("Show what calls this function"), N_("SYMBOL") },
-                                    { "callees", 0, bytes, G_OPTION_ARG_CALLBACK, parse_kind,
-                                      N_("Show what this function calls"), N_("SYMBOL") },
-                                      { "entries", 'E', 0, G_OPTION_ARG_CALLBACK, parse_entries,
-                                        N_("At most this many rows"), N_("ROWS") },
-                                        { "json", 0, 0, G_OPTION_ARG_NONE, &view->json,
-                                          N_("Print JSON") },
-                                          G_OPTION_ENTRY_NULL,
-                                       };
+      N_ ("Any of comm, pid, tid, cpu, dso, symbol, srcline (default: dso,symbol)"), N_ ("KEYS") },
+    { "comms", 0, bytes, G_OPTION_ARG_CALLBACK, parse_filter_list, N_ ("Only these commands"),
+      "A,B" },
+    { "pids", 0, 0, G_OPTION_ARG_CALLBACK, parse_filter_list, N_ ("Only these processes"), "A,B" },
+    { "tids", 0, 0, G_OPTION_ARG_CALLBACK, parse_filter_list, N_ ("Only these threads"), "A,B" },
+    { "dsos", 0, bytes, G_OPTION_ARG_CALLBACK, parse_filter_list,
+      N_ ("Only samples in these modules"), "A,B" },
+    { "symbols", 0, bytes, G_OPTION_ARG_CALLBACK, parse_filter_list,
+      N_ ("Only samples in these functions"), "A,B" },
+    { "hide-kernel", 'K', bare, G_OPTION_ARG_CALLBACK, parse_hide,
+      N_ ("Leave out samples in the kernel") },
+    { "hide-user", 'U', bare, G_OPTION_ARG_CALLBACK, parse_hide,
+      N_ ("Leave out samples in user space") },
+    time_entry,
+    { "percentage", 0, 0, G_OPTION_ARG_CALLBACK, parse_percentage,
+      N_ ("Divide by all samples (default) or by those that the filters keep"),
+      "absolute|relative" },
+    { "percent-limit", 0, 0, G_OPTION_ARG_CALLBACK, parse_percent_limit,
+      N_ ("Leave out rows whose Total is below this percentage"), "N" },
+    { "inline", 0, 0, G_OPTION_ARG_NONE, &view->query.inline_frames,
+      N_ ("Show inlined functions (default)") },
+    { "no-inline", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &view->query.inline_frames,
+      N_ ("Count inlined functions with the function around them") },
+    { "my-code", 0, 0, G_OPTION_ARG_NONE, &view->query.my_code,
+      N_ ("Charge libraries and the kernel to your own calling code") },
+    { "tree", 0, bare, G_OPTION_ARG_CALLBACK, parse_kind, N_ ("Show the call tree, top-down") },
+    { "fold-recursion", 0, 0, G_OPTION_ARG_NONE, &view->table.fold_recursion,
+      N_ ("In the tree, merge recursive calls") },
+    { "callers", 0, bytes, G_OPTION_ARG_CALLBACK, parse_kind, N_ ("Show what calls this function"),
+      N_ ("SYMBOL") },
+    { "callees", 0, bytes, G_OPTION_ARG_CALLBACK, parse_kind, N_ ("Show what this function calls"),
+      N_ ("SYMBOL") },
+    { "entries", 'E', 0, G_OPTION_ARG_CALLBACK, parse_entries, N_ ("At most this many rows"),
+      N_ ("ROWS") },
+    { "json", 0, 0, G_OPTION_ARG_NONE, &view->json, N_ ("Print JSON") },
+    G_OPTION_ENTRY_NULL,
+  };
 
   *view = (HlCliView){
     .query.inline_frames = TRUE,

@@ -89,12 +89,10 @@ add_generic (GPtrArray *catalogue, HlEventSources *sources)
 
       add_entry (catalogue,
                  (HlCatalogueEntry){
-                     g_strdup (event->name), event->alias,
-                     g_strdup (_(event->description)),
-                               hardware ? HL_EVENT_KIND_HARDWARE : HL_EVENT_KIND_SOFTWARE,
-                               hardware
-                                   ? hl_catalogue_probe_hardware (sources, event->name)
-                                   : probe (sources, event->name, only_in_kernel ? "" : ":u") });
+                     g_strdup (event->name), event->alias, g_strdup (_ (event->description)),
+                     hardware ? HL_EVENT_KIND_HARDWARE : HL_EVENT_KIND_SOFTWARE,
+                     hardware ? hl_catalogue_probe_hardware (sources, event->name)
+                              : probe (sources, event->name, only_in_kernel ? "" : ":u") });
     }
 }
 
@@ -128,10 +126,10 @@ add_pmu (GPtrArray *catalogue, HlEventSources *sources, const char *pmu)
 
       if (availability == HL_EVENT_NEEDS_PERMISSION)
         availability = MIN (availability, probe (sources, name, "u"));
-      add_entry (catalogue, (HlCatalogueEntry){
-                                name, NULL,
-                                g_strdup_printf (_("Counted by the unit “%s” as %s"), pmu, terms),
-                                                 HL_EVENT_KIND_PMU, availability });
+      add_entry (catalogue,
+                 (HlCatalogueEntry){
+                     name, NULL, g_strdup_printf (_ ("Counted by the unit “%s” as %s"), pmu, terms),
+                     HL_EVENT_KIND_PMU, availability });
     }
 }
 
@@ -185,10 +183,10 @@ const char *
 hl_event_kind_get_title (HlEventKind kind)
 {
   static const char *const titles[] = {
-    N_("Hardware"), N_("Software"), N_("Cache"), N_("PMU"), N_("Tracepoint"),
-    };
+    N_ ("Hardware"), N_ ("Software"), N_ ("Cache"), N_ ("PMU"), N_ ("Tracepoint"),
+  };
 
-  return _(titles[kind]);
+  return _ (titles[kind]);
 }
 
 const char *
@@ -196,5 +194,5 @@ hl_event_availability_get_title (HlEventAvailability availability)
 {
   if (availability == HL_EVENT_READY)
     return NULL;
-  return availability == HL_EVENT_UNSUPPORTED ? _("Not on this computer") : _("Needs permission");
+  return availability == HL_EVENT_UNSUPPORTED ? _ ("Not on this computer") : _ ("Needs permission");
 }

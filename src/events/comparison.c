@@ -118,12 +118,12 @@ parse_term (const HlParseContext *context, const char **cursor, HlComparison *co
       }
   if (word.length > 0)
     return hl_mistake_report (context, HL_SPAN_PLACE (word), names,
-                              _("Samples have no term “%.*s”."), HL_SPAN_ARGS (word));
+                              _ ("Samples have no term “%.*s”."), HL_SPAN_ARGS (word));
   if (*word.start == '(')
     return hl_mistake_report (context, word.start, 1, NULL,
-                              _("Sample filters have no parentheses; “||” binds before “,”."));
+                              _ ("Sample filters have no parentheses; “||” binds before “,”."));
   return hl_mistake_report (context, word.start, 0, NULL,
-                            _("A term such as pid, cpu or uid must come here."));
+                            _ ("A term such as pid, cpu or uid must come here."));
 }
 
 static gboolean
@@ -143,7 +143,7 @@ parse_operator (const HlParseContext *context, const char **cursor, HlComparison
 
   g_autofree char *list = g_strjoinv (" ", (GStrv) valid);
   return hl_mistake_report (context, HL_SPAN_PLACE (word), word.length > 0 ? valid : NULL,
-                            _("One of these operators must come here: %s."), list);
+                            _ ("One of these operators must come here: %s."), list);
 }
 
 static gboolean
@@ -154,7 +154,7 @@ parse_cgroup (const HlParseContext *context, const char **cursor, HlComparison *
 
   return (word.length > 0 && hl_cgroup_get_id (path, &comparison->value))
          || hl_mistake_report (context, HL_SPAN_PLACE (word), NULL,
-                               _("There is no control group “%s”."), path);
+                               _ ("There is no control group “%s”."), path);
 }
 
 static gboolean
@@ -171,17 +171,16 @@ parse_value (const HlParseContext *context, const char **cursor, HlComparison *c
     return TRUE;
   if (values == NULL)
     return hl_mistake_report (context, HL_SPAN_PLACE (word), NULL,
-                              _("“%s” takes a whole number of up to 64 bits, without a sign."),
-                                 comparison->term->name);
+                              _ ("“%s” takes a whole number of up to 64 bits, without a sign."),
+                              comparison->term->name);
   for (guint i = 0; values[i].name != NULL; i++)
     if (hl_span_equal (word, names[i] = values[i].name))
       {
         comparison->value = values[i].value;
         return TRUE;
       }
-  return hl_mistake_report (context, HL_SPAN_PLACE (word), names,
-                            _("“%s” has no value “%.*s”."), comparison->term->name,
-                               HL_SPAN_ARGS (word));
+  return hl_mistake_report (context, HL_SPAN_PLACE (word), names, _ ("“%s” has no value “%.*s”."),
+                            comparison->term->name, HL_SPAN_ARGS (word));
 }
 
 static gboolean
@@ -197,7 +196,7 @@ parse_joint (const HlParseContext *context, const char **cursor, HlComparison *c
   gboolean means_or = hl_span_equal (word, "|") || hl_span_equal (word, "or");
   return hl_mistake_report (context, HL_SPAN_PLACE (word),
                             (const char *const[]){ means_or ? "||" : ",", NULL },
-                            _("Join comparisons with “,” for and, or “||” for or."));
+                            _ ("Join comparisons with “,” for and, or “||” for or."));
 }
 
 /* A clause with a term that no sample carries runs in the kernel as a whole. */
@@ -214,7 +213,7 @@ place_clause (const HlParseContext *context, HlComparison *clause, guint length)
 
       if (term->source == HL_SOURCE_NONE)
         return hl_mistake_report (context, context->text + clause[i].offset, strlen (term->name),
-                                  NULL, _("“||” cannot join “%s” with uid or gid."), term->name);
+                                  NULL, _ ("“||” cannot join “%s” with uid or gid."), term->name);
       clause[i].in_kernel = TRUE;
     }
   return TRUE;
@@ -233,8 +232,8 @@ hl_comparisons_parse (const HlParseContext *context, GArray *comparisons)
 
       if (comparisons->len == HL_MAX_FILTER_COMPARISONS)
         return hl_mistake_report (context, cursor, strlen (cursor), NULL,
-                                  _("This makes more comparisons than the limit of %d."),
-                                     HL_MAX_FILTER_COMPARISONS);
+                                  _ ("This makes more comparisons than the limit of %d."),
+                                  HL_MAX_FILTER_COMPARISONS);
       if (!parse_term (context, &cursor, &comparison)
           || !parse_operator (context, &cursor, &comparison)
           || !parse_value (context, &cursor, &comparison)
@@ -245,7 +244,7 @@ hl_comparisons_parse (const HlParseContext *context, GArray *comparisons)
       if ((sample_type & PERF_SAMPLE_WEIGHT_TYPE) == PERF_SAMPLE_WEIGHT_TYPE)
         return hl_mistake_report (context, context->text + comparison.offset,
                                   strlen (comparison.term->name), NULL,
-                                  _("A sample has either “weight” or its three parts."));
+                                  _ ("A sample has either “weight” or its three parts."));
       g_array_append_val (comparisons, comparison);
       if (!comparison.ends_clause)
         continue;

@@ -77,7 +77,7 @@ parse_event (Parser *parser, HlSpan text, const HlItemSyntax *item, const Group 
     return FALSE;
   if (parser->events->len > HL_MAX_EVENTS)
     return hl_mistake_report (&parser->context, HL_SPAN_PLACE (text), NULL,
-                              _("This makes more events than the limit of %d."), HL_MAX_EVENTS);
+                              _ ("This makes more events than the limit of %d."), HL_MAX_EVENTS);
 
   for (guint i = first; i < parser->events->len; i++)
     {
@@ -127,15 +127,15 @@ parse_item (Parser *parser, HlSpan text, const Group *group)
 
   if (item.unclosed)
     return hl_mistake_report (&parser->context, hl_span_end (text), 0, NULL,
-                              _("The closing “%c” is missing."), item.bracket == '{' ? '}' : '/');
+                              _ ("The closing “%c” is missing."), item.bracket == '{' ? '}' : '/');
   if (item.modifiers.length == 0 && item.bare_end < hl_span_end (text))
     return hl_mistake_report (&parser->context, hl_span_end (text), 0, NULL,
-                              _("A modifier must follow the colon."));
+                              _ ("A modifier must follow the colon."));
   if (item.bracket != '{')
     return parse_event (parser, text, &item, group);
   if (group != NULL)
     return hl_mistake_report (&parser->context, HL_SPAN_PLACE (text), NULL,
-                              _("A group cannot hold another group."));
+                              _ ("A group cannot hold another group."));
   return parse_group (parser, &item);
 }
 
@@ -175,8 +175,8 @@ hl_events_parse (GPtrArray *events, HlEventSources *sources, const char *text, c
 
   if (length > HL_MAX_EVENT_TEXT)
     return hl_mistake_report (&parser.context, text + HL_MAX_EVENT_TEXT, 0, NULL,
-                              _("The text is longer than the limit of %d bytes."),
-                                 HL_MAX_EVENT_TEXT);
+                              _ ("The text is longer than the limit of %d bytes."),
+                              HL_MAX_EVENT_TEXT);
 
   gboolean ok = parse_list (&parser, hl_span_between (text, text + length), NULL);
   if (filter != NULL && filter[0] != '\0')

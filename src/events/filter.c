@@ -63,8 +63,8 @@ check_length (const HlParseContext *context)
 {
   return strlen (context->text) <= HL_MAX_FILTER_TEXT
          || hl_mistake_report (context, context->text + HL_MAX_FILTER_TEXT, 0, NULL,
-                               _("The text is longer than the limit of %d bytes."),
-                                  HL_MAX_FILTER_TEXT);
+                               _ ("The text is longer than the limit of %d bytes."),
+                               HL_MAX_FILTER_TEXT);
 }
 
 HlFilter *
@@ -129,8 +129,8 @@ report_refusal (const HlFilter *filter, GError **error)
   int code = errno;
 
   g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code),
-               _("The kernel refused the filter “%s” of %s: %s"), filter->text, filter->event,
-                  g_strerror (code));
+               _ ("The kernel refused the filter “%s” of %s: %s"), filter->text, filter->event,
+               g_strerror (code));
   return FALSE;
 }
 
@@ -160,9 +160,9 @@ static gboolean
 refuse_user_on_tracepoint (const HlFilter *filter, GError **error)
 {
   g_set_error (error, HL_EVENT_ERROR, HL_EVENT_ERROR_FILTER,
-               _("For one user’s processes, the tracepoint %s can have no filter and must include "
-                 "the kernel. Choose processes or the whole system instead."),
-                  filter->event);
+               _ ("For one user’s processes, the tracepoint %s can have no filter and must include "
+                  "the kernel. Choose processes or the whole system instead."),
+               filter->event);
   return FALSE;
 }
 
@@ -254,7 +254,7 @@ hl_filter_check_recorded (const HlFilter *filter, guint64 sample_type, GError **
   for (guint i = 0; i < filter->comparisons->len; i++)
     if (!(get_comparison (filter, i)->term->sample_type & sample_type))
       return report_term (filter, get_comparison (filter, i),
-                          _("The recorded samples do not carry this term."), error);
+                          _ ("The recorded samples do not carry this term."), error);
   return TRUE;
 }
 
@@ -293,7 +293,7 @@ hl_filter_attach_counter (HlFilter *filter, int event_fd, int cpu, GError **erro
   for (guint i = 0; i < filter->comparisons->len; i++)
     if (get_comparison (filter, i)->term->source == HL_SOURCE_NONE)
       return report_term (filter, get_comparison (filter, i),
-                          _("This term can filter samples, but not counts."), error);
+                          _ ("This term can filter samples, but not counts."), error);
   if (filter->count_map_fd < 0 && (filter->count_map_fd = hl_filter_count_map_new ()) < 0)
     return report_refusal (filter, error);
   g_hash_table_add (filter->counted_cpus, GINT_TO_POINTER (cpu));

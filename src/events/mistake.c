@@ -121,16 +121,16 @@ dup_message (const HlParseContext *context, const HlMistake *mistake)
   GString *message = g_string_new (NULL);
 
   if (context->code == HL_EVENT_ERROR_EVENT)
-    g_string_printf (message, _("In the event “%s”, at column %ld:"), text, column);
+    g_string_printf (message, _ ("In the event “%s”, at column %ld:"), text, column);
   else if (context->event != NULL)
-    g_string_printf (message, _("In the filter “%s” of %s, at column %ld:"), text, event, column);
+    g_string_printf (message, _ ("In the filter “%s” of %s, at column %ld:"), text, event, column);
   else
-    g_string_printf (message, _("In the filter “%s”, at column %ld:"), text, column);
+    g_string_printf (message, _ ("In the filter “%s”, at column %ld:"), text, column);
   g_string_append_printf (message, " %s", mistake->reason);
   if (mistake->suggestion != NULL)
     {
       g_string_append_c (message, ' ');
-      g_string_append_printf (message, _("Did you mean “%s”?"), mistake->suggestion);
+      g_string_append_printf (message, _ ("Did you mean “%s”?"), mistake->suggestion);
     }
   return g_string_free (message, FALSE);
 }

@@ -37,11 +37,11 @@ hl_modifiers_check (const HlParseContext *context, HlSpan modifiers)
 
       if (!g_strv_contains (letters, letter))
         return hl_mistake_report (context, at, 1, letters,
-                                  _("The modifiers are u, k, h, G, H, I, p, P, D, e, W and S."));
+                                  _ ("The modifiers are u, k, h, G, H, I, p, P, D, e, W and S."));
       if (*at == 'p' && earlier == MAX_PRECISION)
-        return hl_mistake_report (context, at, 1, NULL, _("The highest precision is “ppp”."));
+        return hl_mistake_report (context, at, 1, NULL, _ ("The highest precision is “ppp”."));
       if (*at != 'p' && earlier > 0)
-        return hl_mistake_report (context, at, 1, NULL, _("The modifier “%c” is repeated."), *at);
+        return hl_mistake_report (context, at, 1, NULL, _ ("The modifier “%c” is repeated."), *at);
     }
   return TRUE;
 }
@@ -77,10 +77,10 @@ hl_modifiers_apply (const HlParseContext *context, HlSpan own, HlSpan group, gbo
 
   if (count_letter (all, 'p') > MAX_PRECISION)
     return hl_mistake_report (context, HL_SPAN_PLACE (group), NULL,
-                              _("The highest precision is “ppp”."));
+                              _ ("The highest precision is “ppp”."));
   if (!leads && has_any (own, "De"))
     return hl_mistake_report (context, HL_SPAN_PLACE (own), NULL,
-                              _("Only the first event of a group can have “D” or “e”."));
+                              _ ("Only the first event of a group can have “D” or “e”."));
 
   event->weak = has_any (all, "W");
   event->max_precision = has_any (all, "P");

@@ -61,7 +61,7 @@ add_pmu_event (const Lookup *lookup, GStrv pmus)
       if (type == NULL || !g_ascii_string_to_unsigned (type, 10, 0, G_MAXUINT32, &number, NULL))
         {
           hl_mistake_report (lookup->context, HL_SPAN_PLACE (lookup->item->head), NULL,
-                             _("The kernel gives no type for the PMU “%s”."), pmus[i]);
+                             _ ("The kernel gives no type for the PMU “%s”."), pmus[i]);
           return NULL;
         }
       part->attr.type = number;
@@ -104,7 +104,7 @@ resolve_pmu (const Lookup *lookup, GStrv pmus)
   /* Their attrs hold a pointer to a path or a symbol, which a term must never supply. */
   if (g_str_equal (pmus[0], "kprobe") || g_str_equal (pmus[0], "uprobe"))
     return hl_mistake_report (lookup->context, HL_SPAN_PLACE (lookup->item->head), NULL,
-                              _("Define the probe in tracefs first, then name its tracepoint."));
+                              _ ("Define the probe in tracefs first, then name its tracepoint."));
 
   HlEvent *event = add_pmu_event (lookup, pmus);
   return event != NULL && apply_terms (lookup, lookup->item->inside, TRUE, event);
@@ -133,7 +133,7 @@ parse_access (const Lookup *lookup, HlSpan access, struct perf_event_attr *attr)
         return TRUE;
       }
   return hl_mistake_report (lookup->context, HL_SPAN_PLACE (access), spellings,
-                            _("A breakpoint watches r, w, rw or x."));
+                            _ ("A breakpoint watches r, w, rw or x."));
 }
 
 static gboolean
@@ -152,7 +152,7 @@ resolve_breakpoint (const Lookup *lookup)
   attr->bp_type = HW_BREAKPOINT_RW;
   if (!hl_span_to_number (hl_span_between (start, slash), &address))
     return hl_mistake_report (lookup->context, start, slash - start, NULL,
-                              _("A breakpoint needs an address, such as mem:0x401000."));
+                              _ ("A breakpoint needs an address, such as mem:0x401000."));
   if (colon < end && !parse_access (lookup, hl_span_between (colon + 1, end), attr))
     return FALSE;
 
@@ -165,7 +165,7 @@ resolve_breakpoint (const Lookup *lookup)
       && (!hl_span_to_number (hl_span_between (slash + 1, colon), &length) || length < 1
           || length > HW_BREAKPOINT_LEN_8))
     return hl_mistake_report (lookup->context, slash + 1, colon - slash - 1, NULL,
-                              _("A breakpoint is 1 to 8 bytes long."));
+                              _ ("A breakpoint is 1 to 8 bytes long."));
   attr->bp_addr = address;
   attr->bp_len = length;
   return apply_general_terms (lookup, event);
@@ -216,7 +216,7 @@ report_unknown (const Lookup *lookup, HlSpan word)
   g_auto (GStrv) valid = dup_valid_names (lookup);
 
   return hl_mistake_report (lookup->context, HL_SPAN_PLACE (word), (const char *const *) valid,
-                            _("There is no event called “%.*s”."), HL_SPAN_ARGS (word));
+                            _ ("There is no event called “%.*s”."), HL_SPAN_ARGS (word));
 }
 
 static gboolean
@@ -265,7 +265,7 @@ hl_resolve_item (const HlParseContext *context, HlEventSources *sources, const H
   struct perf_event_attr generic;
 
   if (item->head.length == 0)
-    return hl_mistake_report (context, item->head.start, 0, NULL, _("An event is missing."));
+    return hl_mistake_report (context, item->head.start, 0, NULL, _ ("An event is missing."));
   if (hl_syntax_is_breakpoint (item->head))
     return resolve_breakpoint (&lookup);
   if (strchr (name, ':') != NULL)

@@ -49,12 +49,12 @@ get_number (const Terms *terms, const Term *term, guint64 lowest, guint64 highes
   *number = 1;
   if (term->has_value && !hl_span_to_number (term->value, number))
     return hl_mistake_report (terms->context, HL_SPAN_PLACE (term->value), NULL,
-                              _("“%.*s” takes a number."), HL_SPAN_ARGS (term->name));
+                              _ ("“%.*s” takes a number."), HL_SPAN_ARGS (term->name));
   if (*number < lowest || *number > highest)
     return hl_mistake_report (terms->context, HL_SPAN_PLACE (term->value), NULL,
-                              _("“%.*s” must be between %llu and %llu."),
-                                 HL_SPAN_ARGS (term->name), (unsigned long long) lowest,
-                                 (unsigned long long) highest);
+                              _ ("“%.*s” must be between %llu and %llu."),
+                              HL_SPAN_ARGS (term->name), (unsigned long long) lowest,
+                              (unsigned long long) highest);
   return TRUE;
 }
 
@@ -67,7 +67,7 @@ apply_name (Terms *terms, const Term *term)
     name = (HlSpan){ name.start + 1, name.length - 2 };
   if (name.length == 0)
     return hl_mistake_report (terms->context, HL_SPAN_PLACE (term->value), NULL,
-                              _("The name is empty."));
+                              _ ("The name is empty."));
   g_free (terms->event->name);
   terms->event->name = hl_span_dup (name);
   return TRUE;
@@ -87,7 +87,7 @@ apply_call_graph (Terms *terms, const Term *term)
         return TRUE;
       }
   return hl_mistake_report (terms->context, HL_SPAN_PLACE (term->value), modes,
-                            _("The stack modes are dwarf, fp and no."));
+                            _ ("The stack modes are dwarf, fp and no."));
 }
 
 static gboolean
@@ -109,12 +109,12 @@ apply_format (Terms *terms, const Term *term, const char *format)
   HlFormatResult result = hl_pmu_format_apply (format, value, &terms->part->attr);
   if (result == HL_FORMAT_VALUE_TOO_BIG)
     return hl_mistake_report (terms->context, HL_SPAN_PLACE (term->value), NULL,
-                              _("The value does not fit into “%.*s” (%s)."),
-                                 HL_SPAN_ARGS (term->name), format);
+                              _ ("The value does not fit into “%.*s” (%s)."),
+                              HL_SPAN_ARGS (term->name), format);
   if (result == HL_FORMAT_UNUSABLE)
     return hl_mistake_report (terms->context, HL_SPAN_PLACE (term->name), NULL,
-                              _("Hotline cannot set “%.*s” (%s)."), HL_SPAN_ARGS (term->name),
-                                 format);
+                              _ ("Hotline cannot set “%.*s” (%s)."), HL_SPAN_ARGS (term->name),
+                              format);
   return TRUE;
 }
 
@@ -203,7 +203,7 @@ report_unknown (const Terms *terms, const Term *term)
 
   g_auto (GStrv) valid = g_strv_builder_end (builder);
   return hl_mistake_report (terms->context, HL_SPAN_PLACE (term->name), (const char *const *) valid,
-                            _("There is no term “%.*s” here."), HL_SPAN_ARGS (term->name));
+                            _ ("There is no term “%.*s” here."), HL_SPAN_ARGS (term->name));
 }
 
 static gboolean
@@ -267,7 +267,7 @@ hl_terms_apply (const HlParseContext *context, HlEventSources *sources, HlSpan l
     return FALSE;
   if (unfilled->len > 0)
     return hl_mistake_report (context, HL_SPAN_PLACE (list), NULL,
-                              _("This event needs a value for the term “%s”."),
-                                 (const char *) unfilled->pdata[0]);
+                              _ ("This event needs a value for the term “%s”."),
+                              (const char *) unfilled->pdata[0]);
   return TRUE;
 }

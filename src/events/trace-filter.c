@@ -83,7 +83,7 @@ check_field (const HlParseContext *context, const Fields *fields, const char **c
 
   *kind = FIELD_UNKNOWN;
   if (name.length == 0)
-    return hl_mistake_report (context, name.start, 0, NULL, _("A field’s name must come here."));
+    return hl_mistake_report (context, name.start, 0, NULL, _ ("A field’s name must come here."));
   if (fields->names == NULL)
     return TRUE;
   for (guint i = 0; i < fields->names->len; i++)
@@ -93,7 +93,7 @@ check_field (const HlParseContext *context, const Fields *fields, const char **c
         return TRUE;
       }
   return hl_mistake_report (context, HL_SPAN_PLACE (name), (const char **) fields->names->pdata,
-                            _("The tracepoint has no field “%.*s”."), HL_SPAN_ARGS (name));
+                            _ ("The tracepoint has no field “%.*s”."), HL_SPAN_ARGS (name));
 }
 
 static gboolean
@@ -113,7 +113,7 @@ check_operator (const HlParseContext *context, const char **cursor, FieldKind ki
 
   g_autofree char *list = g_strjoinv (" ", (GStrv) valid);
   return hl_mistake_report (context, HL_SPAN_PLACE (word), word.length > 0 ? valid : NULL,
-                            _("One of these operators must come here: %s."), list);
+                            _ ("One of these operators must come here: %s."), list);
 }
 
 /* Moves @cursor to just after the @close that matches the character at @start. */
@@ -124,11 +124,11 @@ check_enclosed (const HlParseContext *context, const char **cursor, const char *
 
   if (end == NULL)
     return hl_mistake_report (context, start + strlen (start), 0, NULL,
-                              _("The closing “%c” is missing."), close);
+                              _ ("The closing “%c” is missing."), close);
   if (end - start - 1 > MAX_STRING_BYTES)
     return hl_mistake_report (context, start, end + 1 - start, NULL,
-                              _("The text is longer than the limit of %d bytes."),
-                                 MAX_STRING_BYTES);
+                              _ ("The text is longer than the limit of %d bytes."),
+                              MAX_STRING_BYTES);
   *cursor = end + 1;
   return TRUE;
 }
@@ -171,12 +171,12 @@ check_value (const HlParseContext *context, const char **cursor, FieldKind kind)
       return hl_mistake_report (context, HL_SPAN_PLACE (word),
                                 (const char *const[]){ word.length > 0 ? quoted : NULL, NULL },
                                 kind == FIELD_STRING
-                                ? _("This field takes text in quotes.")
-                                : _("A number or text in quotes must come here."));
+                                    ? _ ("This field takes text in quotes.")
+                                    : _ ("A number or text in quotes must come here."));
     }
   return hl_mistake_report (context, HL_SPAN_PLACE (word), NULL,
-                            kind == FIELD_UNSIGNED ? _("This field takes a number without a sign.")
-                                                   : _("This field takes a number."));
+                            kind == FIELD_UNSIGNED ? _ ("This field takes a number without a sign.")
+                                                   : _ ("This field takes a number."));
 }
 
 static gboolean
@@ -190,7 +190,7 @@ check_predicate (const HlParseContext *context, const Fields *fields, const char
     return check_operator (context, cursor, kind)
            && (hl_scan_run (cursor, HL_WORD_CHARACTERS ".").length > 0
                || hl_mistake_report (context, *cursor, 0, NULL,
-                                     _("The name of a kernel function must come here.")));
+                                     _ ("The name of a kernel function must come here.")));
   hl_scan_token (cursor, ".ustring");
   return check_operator (context, cursor, kind) && check_value (context, cursor, kind);
 }
@@ -199,13 +199,13 @@ static gboolean
 report_joint (const HlParseContext *context, const char *cursor)
 {
   if (*cursor == ')')
-    return hl_mistake_report (context, cursor, 1, NULL, _("This “)” closes nothing."));
+    return hl_mistake_report (context, cursor, 1, NULL, _ ("This “)” closes nothing."));
 
   HlSpan word = hl_scan_run (&cursor, HL_WORD_CHARACTERS "&|,");
   gboolean means_or = hl_span_equal (word, "|") || hl_span_equal (word, "or");
   return hl_mistake_report (context, HL_SPAN_PLACE (word),
                             (const char *const[]){ means_or ? "||" : "&&", NULL },
-                            _("Join a tracepoint’s comparisons with “&&” or “||”."));
+                            _ ("Join a tracepoint’s comparisons with “&&” or “||”."));
 }
 
 gboolean
@@ -238,5 +238,5 @@ hl_trace_filter_check (const HlParseContext *context, const char *format)
   if (*cursor != '\0')
     return report_joint (context, cursor);
   return depth == 0
-         || hl_mistake_report (context, cursor, 0, NULL, _("The closing “%c” is missing."), ')');
+         || hl_mistake_report (context, cursor, 0, NULL, _ ("The closing “%c” is missing."), ')');
 }

@@ -43,24 +43,24 @@ hl_summary_dup_facts (const HlRecordingInfo *info, const HlEventInfo *events, gu
   GArray *facts = g_array_new (FALSE, FALSE, sizeof (HlFact));
 
   g_array_set_clear_func (facts, clear_fact);
-  add_fact (facts, _("Host"), g_strdup (info->host));
-  add_fact (facts, _("Kernel"), g_strdup (info->kernel_release));
-  add_fact (facts, _("Architecture"), g_strdup (info->architecture));
-  add_fact (facts, _("CPU"), g_strdup (info->cpu_description));
-  add_fact (facts, _("CPUs online"), format_unless_zero (info->n_cpus));
-  add_fact (facts, _("Command"), g_strdup (info->command_line));
-  add_fact (facts, _("Recorded by"), g_strdup (info->recorder));
+  add_fact (facts, _ ("Host"), g_strdup (info->host));
+  add_fact (facts, _ ("Kernel"), g_strdup (info->kernel_release));
+  add_fact (facts, _ ("Architecture"), g_strdup (info->architecture));
+  add_fact (facts, _ ("CPU"), g_strdup (info->cpu_description));
+  add_fact (facts, _ ("CPUs online"), format_unless_zero (info->n_cpus));
+  add_fact (facts, _ ("Command"), g_strdup (info->command_line));
+  add_fact (facts, _ ("Recorded by"), g_strdup (info->recorder));
   if (info->last_sample_ns > 0)
-    add_fact (facts, _("Duration"), hl_text_format_duration (
-                                         (double) (info->last_sample_ns - info->first_sample_ns)));
-  add_fact (facts, _("Events"), list_events (events, n_events, skip_empty));
-  add_fact (facts, _("Lost samples"), hl_text_format_count ((double) info->n_lost));
-  add_fact (facts, _("Times throttled"), hl_text_format_count ((double) info->n_throttled));
+    add_fact (facts, _ ("Duration"),
+              hl_text_format_duration ((double) (info->last_sample_ns - info->first_sample_ns)));
+  add_fact (facts, _ ("Events"), list_events (events, n_events, skip_empty));
+  add_fact (facts, _ ("Lost samples"), hl_text_format_count ((double) info->n_lost));
+  add_fact (facts, _ ("Times throttled"), hl_text_format_count ((double) info->n_throttled));
   if (info->n_aux_bytes > 0)
-    add_fact (facts, _("Hardware trace passed over"), g_format_size (info->n_aux_bytes));
-  add_fact (facts, _("Unknown records passed over"), format_unless_zero (info->n_unknown_records));
-  add_fact (facts, _("Unknown features passed over"),
-                      format_unless_zero (info->n_unknown_features));
+    add_fact (facts, _ ("Hardware trace passed over"), g_format_size (info->n_aux_bytes));
+  add_fact (facts, _ ("Unknown records passed over"), format_unless_zero (info->n_unknown_records));
+  add_fact (facts, _ ("Unknown features passed over"),
+            format_unless_zero (info->n_unknown_features));
   return facts;
 }
 

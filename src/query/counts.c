@@ -123,22 +123,22 @@ dup_ratio (const Counters *all, const Counter *counter)
   is_hardware_ratio (all, counter, PERF_COUNT_HW_##part, PERF_COUNT_HW_##whole, &ratio)
 
   if (hl_event_attr_is_clock (attr))
-    return g_strdup_printf (_("%.2f CPUs in use"), counter->count->count / 1e9 / all->seconds);
+    return g_strdup_printf (_ ("%.2f CPUs in use"), counter->count->count / 1e9 / all->seconds);
   if (IS_RATIO (INSTRUCTIONS, CPU_CYCLES))
-    return g_strdup_printf (_("%.2f per cycle"), ratio);
+    return g_strdup_printf (_ ("%.2f per cycle"), ratio);
   if (IS_RATIO (BRANCH_MISSES, BRANCH_INSTRUCTIONS))
-    return g_strdup_printf (_("%.2f%% of branches"), 100 * ratio);
+    return g_strdup_printf (_ ("%.2f%% of branches"), 100 * ratio);
   if (IS_RATIO (STALLED_CYCLES_FRONTEND, CPU_CYCLES)
       || IS_RATIO (STALLED_CYCLES_BACKEND, CPU_CYCLES))
-    return g_strdup_printf (_("%.2f%% of cycles"), 100 * ratio);
+    return g_strdup_printf (_ ("%.2f%% of cycles"), 100 * ratio);
   if (IS_RATIO (CACHE_MISSES, CACHE_REFERENCES)
       || (attr->type == PERF_TYPE_HW_CACHE && config & CACHE_MISS_BIT
           && divide_by (all, counter, PERF_TYPE_HW_CACHE, config & ~CACHE_MISS_BIT, &ratio)))
-    return g_strdup_printf (_("%.2f%% of accesses"), 100 * ratio);
+    return g_strdup_printf (_ ("%.2f%% of accesses"), 100 * ratio);
   if (is_event (counter, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES)
       && (divide_by (all, counter, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, &ratio)
           || divide_by (all, counter, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, &ratio)))
-    return g_strdup_printf (_("%.2f GHz"), ratio);
+    return g_strdup_printf (_ ("%.2f GHz"), ratio);
   return NULL;
 }
 
@@ -167,7 +167,7 @@ dup_rate (const Counters *all, const Counter *counter)
     return ratio;
 
   g_autofree char *amount = dup_amount (counter, counter->count->count / all->seconds);
-  return g_strdup_printf (_("%s per second"), amount);
+  return g_strdup_printf (_ ("%s per second"), amount);
 }
 
 static char *
@@ -178,11 +178,11 @@ dup_note (const HlCaptureSpec *spec, const Counter *counter)
       spec->target == HL_TARGET_USER || (counter->filter != NULL && counter->filter[0] != '\0');
 
   if (count->scaled)
-    return g_strdup_printf (_("scaled: counted %.1f%% of the time"),
-                               100.0 * count->running_ns / MAX (count->enabled_ns, 1));
+    return g_strdup_printf (_ ("scaled: counted %.1f%% of the time"),
+                            100.0 * count->running_ns / MAX (count->enabled_ns, 1));
   if (filtered && counter->event != NULL
       && !hl_filter_sees_each_occurrence (&counter->event->parts->attr))
-    return g_strdup (_("estimated: filtered by sampling"));
+    return g_strdup (_ ("estimated: filtered by sampling"));
   return g_strdup ("");
 }
 
@@ -193,8 +193,8 @@ make_row (const HlCaptureSpec *spec, const Counters *all, const Counter *counter
 
   if (!count->supported || (count->enabled_ns > 0 && count->running_ns == 0))
     return (HlCountRow){ count->name,
-                         g_strdup (count->supported ? _("not counted") : _("not supported")),
-                                   g_strdup (""), g_strdup ("") };
+                         g_strdup (count->supported ? _ ("not counted") : _ ("not supported")),
+                         g_strdup (""), g_strdup ("") };
 
   char *note = dup_note (spec, counter);
   return (HlCountRow){ count->name, dup_amount (counter, count->count), dup_rate (all, counter),

@@ -81,8 +81,8 @@ download (HlBinary *binary, const char *source_file, GCancellable *cancellable, 
     close (result);
   else if (!g_cancellable_set_error_if_cancelled (cancellable, error))
     g_set_error (error, G_IO_ERROR, g_io_error_from_errno (-result),
-                 _("Cannot download debug info for %s: %s"), hl_binary_get_name (binary),
-                    g_strerror (-result));
+                 _ ("Cannot download debug info for %s: %s"), hl_binary_get_name (binary),
+                 g_strerror (-result));
   return result >= 0 ? path : NULL;
 }
 

@@ -67,7 +67,7 @@ keep (gpointer data, gpointer user_data)
 
   if (error && !keeper->has_warned)
     {
-      g_message (_("No copy of the profiled code is kept: %s"), error->message);
+      g_message (_ ("No copy of the profiled code is kept: %s"), error->message);
       keeper->has_warned = TRUE;
     }
   if (keeper->untrimmed_bytes > TRIM_EVERY_BYTES)

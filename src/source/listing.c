@@ -187,21 +187,21 @@ static char *
 explain_absence (HlBinary *binary, const Builder *builder, guint64 n_bytes)
 {
   if (!binary)
-    return g_strdup (_("This profile has no samples in the function’s code."));
+    return g_strdup (_ ("This profile has no samples in the function’s code."));
   switch (hl_binary_query_file (binary, NULL))
     {
     case HL_FILE_NONE:
-      return g_strdup (_("This code is in no file, so its instructions cannot be shown."));
+      return g_strdup (_ ("This code is in no file, so its instructions cannot be shown."));
     case HL_FILE_FOUND:
       break;
     default:
       return hl_binary_dup_problem (binary);
     }
   if (!builder->disassembler)
-    return g_strdup (_("Assembly is shown only for x86 and AArch64."));
+    return g_strdup (_ ("Assembly is shown only for x86 and AArch64."));
   if (n_bytes > HL_MAX_LISTING_BYTES)
-    return g_strdup (_("The function has more than 1 MiB of code, which is too much to show."));
-  return g_strdup (_("It is not known where this function begins and ends."));
+    return g_strdup (_ ("The function has more than 1 MiB of code, which is too much to show."));
+  return g_strdup (_ ("It is not known where this function begins and ends."));
 }
 
 HlListing *

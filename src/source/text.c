@@ -60,7 +60,7 @@ refuse (const char *path, GIOErrorEnum code, const char *reason, GError **error)
 {
   g_autofree char *name = hl_text_dup_printable (path, -1);
 
-  g_set_error (error, G_IO_ERROR, code, _("Cannot read “%s”: %s"), name, reason);
+  g_set_error (error, G_IO_ERROR, code, _ ("Cannot read “%s”: %s"), name, reason);
   return NULL;
 }
 
@@ -76,11 +76,11 @@ hl_source_text_new_for_path (const char *path, gint64 *mtime_ns, GError **error)
 
   if (fd < 0)
     return refuse (path, g_io_error_from_errno (errno),
-                   errno == EINVAL ? _("It is not a regular file") : g_strerror (errno), error);
+                   errno == EINVAL ? _ ("It is not a regular file") : g_strerror (errno), error);
 
   stream = g_unix_input_stream_new (fd, TRUE);
   if (fstat (fd, &status) != 0 || status.st_size > HL_MAX_SOURCE_BYTES)
-    return refuse (path, G_IO_ERROR_FAILED, _("It is too large for a source file"), error);
+    return refuse (path, G_IO_ERROR_FAILED, _ ("It is too large for a source file"), error);
 
   data = g_malloc (status.st_size + 1);
   if (!g_input_stream_read_all (stream, data, status.st_size, &size, NULL, error))

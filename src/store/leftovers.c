@@ -93,8 +93,8 @@ hl_leftover_discard (const char *path, GError **error)
     {
       g_autofree char *name = hl_text_dup_printable (path, -1);
 
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                   _("“%s” is not an unsaved recording"), name);
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("“%s” is not an unsaved recording"),
+                   name);
       return FALSE;
     }
 

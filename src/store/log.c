@@ -212,8 +212,8 @@ hl_log_reader_next (HlLogReader *reader, GError **error)
       if (ZSTD_isError (result))
         {
           g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                       _("The rest of the unsaved recording is damaged (%s)"),
-                          ZSTD_getErrorName (result));
+                       _ ("The rest of the unsaved recording is damaged (%s)"),
+                       ZSTD_getErrorName (result));
           return NULL;
         }
       if (output.pos > 0)

@@ -166,7 +166,8 @@ hl_names_restore (HlBinaries *binaries, GBytes *section, GError **error)
   if (GUINT32_FROM_LE (header.version_le) != HL_NAMES_VERSION)
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                           _("The names in this recording were saved by a newer Hotline, so names come from this computer’s files."));
+                           _ ("The names in this recording were saved by a newer Hotline, so names "
+                              "come from this computer’s files."));
       return FALSE;
     }
 
@@ -175,7 +176,7 @@ hl_names_restore (HlBinaries *binaries, GBytes *section, GError **error)
     {
       g_set_error_literal (
           error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-          _("The names in this recording are damaged, so names come from this computer’s files."));
+          _ ("The names in this recording are damaged, so names come from this computer’s files."));
       return FALSE;
     }
   return TRUE;

@@ -40,7 +40,7 @@ hl_origin_read_again (HlOrigin *origin, GCancellable *cancellable, GError **erro
       || memcmp (&now.st_mtim, &origin->status.st_mtim, sizeof now.st_mtim) != 0)
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG,
-                           _("Cannot save: the recording’s file has changed since it was opened"));
+                           _ ("Cannot save: the recording’s file has changed since it was opened"));
       return NULL;
     }
   return hl_reader_new_for_path (path, cancellable, error);

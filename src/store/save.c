@@ -44,7 +44,7 @@ flush (Saver *saver)
   if (n_events != saver->n_events)
     {
       g_set_error_literal (&saver->error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                           _("The recording gains events part of the way through"));
+                           _ ("The recording gains events part of the way through"));
       return FALSE;
     }
 
@@ -164,7 +164,7 @@ fail_for_path (const char *path, GError **error)
 {
   g_autofree char *name = hl_text_dup_printable (path, -1);
 
-  g_prefix_error (error, _("Cannot save “%s”: "), name);
+  g_prefix_error (error, _ ("Cannot save “%s”: "), name);
   return FALSE;
 }
 

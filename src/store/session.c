@@ -122,7 +122,7 @@ hl_session_enable_spool_full (HlSession *session, guint64 bound_bytes)
 
   g_autofree char *title = session->capture != NULL
                                ? hl_capture_spec_dup_title (hl_capture_get_spec (session->capture))
-                               : g_strdup (_("Recording from a pipe"));
+                               : g_strdup (_ ("Recording from a pipe"));
   session->spool = hl_spool_new (title, bound_bytes);
 }
 
@@ -216,7 +216,7 @@ static void
 stop_for_want_of_space (gpointer data)
 {
   set_notice (data,
-              _("The recording was stopped because the space for unsaved recordings is full."));
+              _ ("The recording was stopped because the space for unsaved recordings is full."));
   hl_session_stop (data);
 }
 
@@ -346,7 +346,7 @@ hl_session_save (HlSession *session, const char *path, const HlSaveOptions *opti
     return save_spool (session, spool, path, options, cancellable, error);
   if (origin == NULL)
     {
-      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("There is nothing to save"));
+      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("There is nothing to save"));
       return FALSE;
     }
 

@@ -62,7 +62,7 @@ lock (HlSpoolFolder *folder, int operation, GError **error)
     {
       close (fd);
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_BUSY,
-                           _("This unsaved recording is already open in Hotline"));
+                           _ ("This unsaved recording is already open in Hotline"));
       return FALSE;
     }
   folder->lock_fd = fd;

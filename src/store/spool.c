@@ -93,7 +93,7 @@ open_logs (HlSpool *spool, GError **error)
   if (spool->header == NULL || spool->segments->len == 0)
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                           _("Nothing of this unsaved recording reached the disk"));
+                           _ ("Nothing of this unsaved recording reached the disk"));
       return FALSE;
     }
   return TRUE;
@@ -274,11 +274,11 @@ hl_spool_dup_notice (HlSpool *spool)
       g_autofree char *size = g_format_size (sum_logs (spool, hl_log_get_size));
 
       return g_strdup_printf (
-          _("The recording outgrew the space for it: only its last %s can be saved."), size);
+          _ ("The recording outgrew the space for it: only its last %s can be saved."), size);
     }
   if (spool->disk_error != NULL)
-    return g_strdup_printf (_("The recording is only in memory until it is saved: %s"),
-                               spool->disk_error->message);
+    return g_strdup_printf (_ ("The recording is only in memory until it is saved: %s"),
+                            spool->disk_error->message);
   return NULL;
 }
 

@@ -23,7 +23,7 @@ check_replaceable (const char *path, GError **error)
   if (stat (path, &status) != 0)
     return errno == ENOENT || hl_set_error_from_errno (error);
   if (!S_ISREG (status.st_mode))
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE, _("Not a regular file"));
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE, _ ("Not a regular file"));
   return S_ISREG (status.st_mode);
 }
 

@@ -196,11 +196,11 @@ dup_file_problem (HlBinary *binary)
   switch (hl_binary_query_file (binary, NULL))
     {
     case HL_FILE_MISSING:
-      return g_strdup_printf (_("“%s” is not on this computer"), path);
+      return g_strdup_printf (_ ("“%s” is not on this computer"), path);
     case HL_FILE_CHANGED:
-      return g_strdup_printf (_("“%s” is not the build that was recorded"), path);
+      return g_strdup_printf (_ ("“%s” is not the build that was recorded"), path);
     case HL_FILE_UNREADABLE:
-      return g_strdup_printf (_("“%s” cannot be read as a program or library"), path);
+      return g_strdup_printf (_ ("“%s” cannot be read as a program or library"), path);
     default:
       return NULL;
     }
@@ -215,10 +215,10 @@ hl_binary_dup_problem (HlBinary *binary)
     return NULL;
   if (binary->jit != NULL && !hl_jit_has_names (binary->jit))
     return g_strdup (
-        _("The runtime wrote neither a perf map nor a jitdump for its generated code"));
+        _ ("The runtime wrote neither a perf map nor a jitdump for its generated code"));
   if (is_in_kallsyms (binary)
       && !hl_kernel_load (binary->surroundings->kernel, get_machine (binary)))
-    return g_strdup (_("The kernel’s names are hidden, or another kernel was recorded"));
+    return g_strdup (_ ("The kernel’s names are hidden, or another kernel was recorded"));
   return NULL;
 }
 
@@ -313,7 +313,7 @@ hl_binary_set_debug_file (HlBinary *binary, const char *path, GError **error)
       g_autofree char *shown = hl_text_dup_printable (path, -1);
 
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                   _("“%s” is not the debug file of %s"), shown, binary->name);
+                   _ ("“%s” is not the debug file of %s"), shown, binary->name);
       return FALSE;
     }
   hl_image_set_debug_file (binary->image, g_steal_pointer (&file));

@@ -24,12 +24,12 @@ static char *
 describe_call (const HlAnnotation *annotation, const HlCallee *call, const char *share)
 {
   if (call->inlined)
-    return g_strdup_printf (_("Inlines %s"), share);
+    return g_strdup_printf (_ ("Inlines %s"), share);
   /* By a system call, a fault or an interrupt. */
   if (hl_binary_get_kind (call->function->binary) == HL_BINARY_KERNEL
       && hl_binary_get_kind (annotation->binary) != HL_BINARY_KERNEL)
-    return g_strdup_printf (_("Enters the kernel at %s"), share);
-  return g_strdup_printf (_("Calls %s"), share);
+    return g_strdup_printf (_ ("Enters the kernel at %s"), share);
+  return g_strdup_printf (_ ("Calls %s"), share);
 }
 
 static void
@@ -72,13 +72,13 @@ hl_details_show (HlDetails *self, HlAnnotation *annotation, HlSpot spot, guint32
   g_autofree char *summary = NULL;
 
   if (spot.kind == HL_SPOT_INSTRUCTION)
-    summary = g_strdup_printf (_("%s: %s"), annotation->listing->instructions[spot.index].mnemonic,
-                                  figures);
+    summary = g_strdup_printf (_ ("%s: %s"), annotation->listing->instructions[spot.index].mnemonic,
+                               figures);
   else if (spot.index != HL_NO_INDEX && annotation->lines[spot.index].is_removed)
-    summary = g_strdup_printf (_("Removed line %u: %s"),
-                                  annotation->lines[spot.index].number_before, figures);
+    summary = g_strdup_printf (_ ("Removed line %u: %s"),
+                               annotation->lines[spot.index].number_before, figures);
   else
-    summary = g_strdup_printf (_("Line %u: %s"), line, figures);
+    summary = g_strdup_printf (_ ("Line %u: %s"), line, figures);
 
   gtk_label_set_text (self->summary, summary);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->summary), summary);

@@ -90,9 +90,9 @@ start (HlDownloads *self, Wish wish)
       return FALSE;
   g_array_append_val (self->tried, wish);
 
-  text = g_strdup_printf (wish.file
-                          ? _("Downloading source code of %s…")
-                          : _("Downloading debug info for %s…"), hl_binary_get_name (wish.binary));
+  text = g_strdup_printf (wish.file ? _ ("Downloading source code of %s…")
+                                    : _ ("Downloading debug info for %s…"),
+                          hl_binary_get_name (wish.binary));
   gtk_label_set_text (self->label, text);
   self->is_busy = TRUE;
 
@@ -161,7 +161,7 @@ HlDownloads *
 hl_downloads_new (HlDocument *document)
 {
   HlDownloads *self = g_object_new (HL_TYPE_DOWNLOADS, "visible", FALSE, "spacing", 6, NULL);
-  GtkWidget *button = gtk_button_new_with_label (_("Stop Downloading"));
+  GtkWidget *button = gtk_button_new_with_label (_ ("Stop Downloading"));
 
   self->document = g_object_ref (document);
   self->cancellable = g_cancellable_new ();

@@ -62,8 +62,8 @@ add_option (GAppInfo *editor, char **words, const char *option, GError **error)
                           g_desktop_app_info_get_boolean (G_DESKTOP_APP_INFO (editor), "Terminal"));
   result = g_desktop_app_info_new_from_keyfile (entry);
   if (!result)
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                 _("Cannot start %s"), g_app_info_get_name (editor));
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("Cannot start %s"),
+                 g_app_info_get_name (editor));
   return (GAppInfo *) result;
 }
 
@@ -89,8 +89,8 @@ open_at_line (const char *path, guint32 line, GAppLaunchContext *context, GError
   if (!editor || !g_path_is_absolute (path) || !g_file_test (path, G_FILE_TEST_IS_REGULAR))
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                           editor ? _("The source file is not on this computer")
-                                  : _("No text editor is installed"));
+                           editor ? _ ("The source file is not on this computer")
+                                  : _ ("No text editor is installed"));
       return FALSE;
     }
 
@@ -116,5 +116,5 @@ hl_editor_open (GtkWidget *widget, const char *path, guint32 line)
 
   if (!open_at_line (path, line, G_APP_LAUNCH_CONTEXT (context), &error))
     hl_dialogs_show_error (GTK_WINDOW (gtk_widget_get_root (widget)),
-                           _("Could Not Open the Editor"), error);
+                           _ ("Could Not Open the Editor"), error);
 }

@@ -6,7 +6,7 @@ char *
 hl_label_dup_share (const char *name, double percent)
 {
   /* Translators: a file or a function, and its share of the profile. */
-  return g_strdup_printf (_("%s · %.1f%%"), name, percent);
+  return g_strdup_printf (_ ("%s · %.1f%%"), name, percent);
 }
 
 void

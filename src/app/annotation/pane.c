@@ -145,7 +145,7 @@ show_status (HlAnnotationPane *self)
   g_autofree char *markup =
       g_markup_escape_text (text ? text : self->annotation->listing->problem, -1);
 
-  adw_status_page_set_title (self->status, _("No Code to Show"));
+  adw_status_page_set_title (self->status, _ ("No Code to Show"));
   adw_status_page_set_description (self->status, markup);
 }
 

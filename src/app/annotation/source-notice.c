@@ -44,7 +44,7 @@ on_located (GtkWindow *window, const char *path, gconstpointer file)
   g_autoptr (GError) error = NULL;
 
   if (!hl_source_mappings_learn (file, path, &error))
-    hl_dialogs_show_error (window, _("Could Not Use That File"), error);
+    hl_dialogs_show_error (window, _ ("Could Not Use That File"), error);
   else if (document)
     hl_document_set_query (document, hl_document_get_query (document));
 }
@@ -53,7 +53,7 @@ void
 hl_source_notice_locate (HlSourceNotice *self, const char *file)
 {
   g_autofree char *name = g_filename_display_basename (file);
-  g_autofree char *title = g_strdup_printf (_("Locate %s"), name);
+  g_autofree char *title = g_strdup_printf (_ ("Locate %s"), name);
 
   hl_dialogs_choose_file (GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (self))), title,
                           GTK_FILE_CHOOSER_ACTION_OPEN, NULL, on_located, g_intern_string (file));

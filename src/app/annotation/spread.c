@@ -426,13 +426,13 @@ hl_spread_init (HlSpread *self)
       g_object_new (GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "margin-start", 10, NULL);
   self->file_button = g_object_new (GTK_TYPE_MENU_BUTTON, "child", self->file_label,
                                     "always-show-arrow", TRUE, "has-frame", FALSE, "tooltip-text",
-                                    _("Files With This Function’s Code"), NULL);
+                                    _ ("Files With This Function’s Code"), NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->file_button), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("Source File"), -1);
+                                  _ ("Source File"), -1);
   gtk_menu_button_set_create_popup_func (self->file_button, fill_file_menu, self, NULL);
 
-  self->source = create_sheet (self, _("Source code"), GTK_WIDGET (self->file_button));
-  self->assembly = create_sheet (self, _("Assembly code"), GTK_WIDGET (self->module_label));
+  self->source = create_sheet (self, _ ("Source code"), GTK_WIDGET (self->file_button));
+  self->assembly = create_sheet (self, _ ("Assembly code"), GTK_WIDGET (self->module_label));
   adw_bin_set_child (ADW_BIN (self),
                      g_object_new (GTK_TYPE_PANED, "orientation", GTK_ORIENTATION_VERTICAL,
                                    "start-child", self->source, "end-child", self->assembly,

@@ -116,7 +116,7 @@ on_read (GObject *window, GAsyncResult *result, gpointer data)
 
   g_autofree char *elapsed = hl_text_format_duration (reading->seconds * 1e9);
   g_autofree char *subtitle =
-      g_strdup_printf (reading->is_final ? _("Counted for %s") : _("Counting for %s"), elapsed);
+      g_strdup_printf (reading->is_final ? _ ("Counted for %s") : _ ("Counting for %s"), elapsed);
 
   g_clear_pointer (&self->rows, g_array_unref);
   self->rows = g_array_ref (reading->rows);
@@ -262,7 +262,7 @@ void
 hl_counters_window_present (GtkWindow *parent, const HlCaptureSpec *spec)
 {
   g_autofree char *target = hl_capture_spec_dup_title (spec);
-  g_autofree char *title = g_strdup_printf (_("Counters: %s"), target);
+  g_autofree char *title = g_strdup_printf (_ ("Counters: %s"), target);
   HlCountersWindow *self =
       g_object_new (hl_counters_window_get_type (), "transient-for", parent, "title", title, NULL);
 

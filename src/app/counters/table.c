@@ -29,7 +29,7 @@ set_cell (GtkGrid *grid, int column, int row, const char *text)
 void
 hl_count_table_fill (GtkGrid *grid, GArray *rows)
 {
-  const char *titles[] = { _("Event"), _("Count"), _("Rate") };
+  const char *titles[] = { _ ("Event"), _ ("Count"), _ ("Rate") };
 
   for (guint column = 0; column < G_N_ELEMENTS (titles); column++)
     gtk_widget_set_css_classes (set_cell (grid, column, 0, titles[column]),

@@ -119,7 +119,7 @@ on_unlocked (GObject *dialog, GAsyncResult *result, gpointer data)
   g_autoptr (GError) error = NULL;
 
   if (!take_tracepoints (HL_SETUP_DIALOG (dialog), result, &error) && error != NULL)
-    hl_dialogs_show_error (GTK_WINDOW (dialog), _("Could Not List Tracepoints"), error);
+    hl_dialogs_show_error (GTK_WINDOW (dialog), _ ("Could Not List Tracepoints"), error);
 }
 
 static void

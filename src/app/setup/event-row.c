@@ -13,20 +13,18 @@ static const struct
   const char *title, *tooltip;
   int column, row;
 } modifiers[] = {
-  { 'u', N_("User space"), N_("Your programs and their libraries"), 0, 1 },
-    { 'k', N_("Kernel"), N_("System calls, faults and interrupts"), 0, 2 },
-      { 'h', N_("Hypervisor"), N_("The layer below the kernel, where there is one"), 0, 3 },
-        { 'H', N_("Host"), N_("Outside the virtual machines that run here"), 0, 4 },
-          { 'G', N_("Guests"), N_("Inside the virtual machines that run here"), 0, 5 },
-            { 'I', N_("Skip idle time"), N_("Leave out CPUs that have nothing to do"), 2, 1 },
-              { 'D', N_("Pinned"), N_("Never take turns with other events for a counter"), 2, 2 },
-                { 'e', N_("Exclusive"), N_("Be alone on the processor’s counters"), 2, 3 },
-                  { 'W', N_("Weak group"),
-                             N_("Open a group’s events separately if they do not fit"), 2, 4 },
-                    { 'S', N_("Leader samples"),
-                               N_("Read the whole group at each sample of its first event"), 2,
-                                   5 },
-                    };
+  { 'u', N_ ("User space"), N_ ("Your programs and their libraries"), 0, 1 },
+  { 'k', N_ ("Kernel"), N_ ("System calls, faults and interrupts"), 0, 2 },
+  { 'h', N_ ("Hypervisor"), N_ ("The layer below the kernel, where there is one"), 0, 3 },
+  { 'H', N_ ("Host"), N_ ("Outside the virtual machines that run here"), 0, 4 },
+  { 'G', N_ ("Guests"), N_ ("Inside the virtual machines that run here"), 0, 5 },
+  { 'I', N_ ("Skip idle time"), N_ ("Leave out CPUs that have nothing to do"), 2, 1 },
+  { 'D', N_ ("Pinned"), N_ ("Never take turns with other events for a counter"), 2, 2 },
+  { 'e', N_ ("Exclusive"), N_ ("Be alone on the processor’s counters"), 2, 3 },
+  { 'W', N_ ("Weak group"), N_ ("Open a group’s events separately if they do not fit"), 2, 4 },
+  { 'S', N_ ("Leader samples"), N_ ("Read the whole group at each sample of its first event"), 2,
+    5 },
+};
 
 /* In the order of the drop-down. */
 static const char *const precisions[] = { "", "p", "pp", "ppp", "P" };
@@ -67,15 +65,15 @@ dup_hint (HlEventRow *self, const HlEvent *event)
 {
   if (event->tracepoint == NULL)
     return g_strdup (
-        _("Such as “uid == 1000, cpu == 0”. Other terms: pid, tid, ip, addr, period."));
+        _ ("Such as “uid == 1000, cpu == 0”. Other terms: pid, tid, ip, addr, period."));
 
   const char *format = hl_event_sources_get_format (self->sources, event->tracepoint);
   g_auto (GStrv) fields = hl_trace_format_dup_fields (format != NULL ? format : "");
   g_autofree char *list = g_strjoinv (", ", fields);
 
   if (fields[0] == NULL)
-    return g_strdup (_("Such as “comm ~ \"gnome*\" && cpu == 0”."));
-  return g_strdup_printf (_("Such as “comm ~ \"gnome*\" && cpu == 0”. Other fields: %s."), list);
+    return g_strdup (_ ("Such as “comm ~ \"gnome*\" && cpu == 0”."));
+  return g_strdup_printf (_ ("Such as “comm ~ \"gnome*\" && cpu == 0”. Other fields: %s."), list);
 }
 
 void
@@ -165,8 +163,8 @@ static void
 add_switch (HlEventRow *self, guint index)
 {
   g_autofree char *title =
-      g_strdup_printf ("%s (%c)", _(modifiers[index].title), modifiers[index].letter);
-  const char *tooltip = _(modifiers[index].tooltip);
+      g_strdup_printf ("%s (%c)", _ (modifiers[index].title), modifiers[index].letter);
+  const char *tooltip = _ (modifiers[index].tooltip);
   GtkWidget *toggle = g_object_new (GTK_TYPE_SWITCH, "halign", GTK_ALIGN_START, "valign",
                                     GTK_ALIGN_CENTER, "tooltip-text", tooltip, NULL);
   GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", title, "xalign", 0.0, "hexpand", TRUE,

@@ -38,7 +38,7 @@ point_at (HlMistakeLine *self, const HlMistake *mistake, gsize start, PangoAttrL
   if (mistake->suggestion == NULL)
     return;
 
-  g_autofree char *offer = g_strdup_printf (_("Use “%s”"), mistake->suggestion);
+  g_autofree char *offer = g_strdup_printf (_ ("Use “%s”"), mistake->suggestion);
   gtk_button_set_label (GTK_BUTTON (self->button), offer);
   self->corrected = g_strdup_printf ("%.*s%s%s", (int) start, text, mistake->suggestion,
                                      text + start + mistake->length);

@@ -112,7 +112,7 @@ on_bind_item (HlEventPicker *self, GtkListItem *item)
   const HlCatalogueEntry *entry = g_hash_table_lookup (self->entries, name);
   GtkWidget *box = gtk_list_item_get_child (item);
   g_autofree char *description =
-      entry == NULL ? g_strdup (_("Add it as typed"))
+      entry == NULL ? g_strdup (_ ("Add it as typed"))
                     : g_strjoin (" · ", entry->description,
                                  hl_event_availability_get_title (entry->availability), NULL);
 

@@ -15,12 +15,13 @@ static const struct
   const char *title, *text;
   const char *hardware; /* an event without which it is not offered */
 } presets[] = {
-  { N_("CPU Time"), "" }, { N_("CPU and Waiting Time"), "--off-cpu" },
-                             { N_("Page Faults"), "-e page-faults" },
-                               { N_("Context Switches"), "-e context-switches:k" },
-                                 { N_("System Calls"), "-e raw_syscalls:sys_enter -F 999" },
-                                   { N_("Cache Misses"), "-e cache-misses", "cache-misses" },
-                                 };
+  { N_ ("CPU Time"), "" },
+  { N_ ("CPU and Waiting Time"), "--off-cpu" },
+  { N_ ("Page Faults"), "-e page-faults" },
+  { N_ ("Context Switches"), "-e context-switches:k" },
+  { N_ ("System Calls"), "-e raw_syscalls:sys_enter -F 999" },
+  { N_ ("Cache Misses"), "-e cache-misses", "cache-misses" },
+};
 
 /* The settings may have been edited into anything; then the defaults apply. */
 static HlCaptureSpec *
@@ -53,11 +54,11 @@ dup_title (void)
   g_autofree char *text = hl_setup_to_text (setup);
 
   if (hl_setup_wants_counts () && setup->events[0] == NULL)
-    return g_strdup (_("Common Events"));
+    return g_strdup (_ ("Common Events"));
   for (guint i = 0; i < G_N_ELEMENTS (presets); i++)
     if (g_str_equal (text, presets[i].text))
-      return g_strdup (_(presets[i].title));
-  return setup->events[0] != NULL ? g_strjoinv (", ", setup->events) : g_strdup (_("CPU Time"));
+      return g_strdup (_ (presets[i].title));
+  return setup->events[0] != NULL ? g_strjoinv (", ", setup->events) : g_strdup (_ ("CPU Time"));
 }
 
 static void
@@ -65,7 +66,7 @@ update_label (GtkMenuButton *button)
 {
   g_autofree char *title = dup_title ();
   g_autofree char *label =
-      g_strdup_printf (hl_setup_wants_counts () ? _("Count: %s") : _("Measure: %s"), title);
+      g_strdup_printf (hl_setup_wants_counts () ? _ ("Count: %s") : _ ("Measure: %s"), title);
 
   gtk_label_set_text (GTK_LABEL (gtk_menu_button_get_child (button)), label);
   gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL, label,
@@ -90,7 +91,7 @@ menu_new (void)
 
   for (guint i = 0; i < G_N_ELEMENTS (presets); i++)
     {
-      g_autoptr (GMenuItem) item = g_menu_item_new (_(presets[i].title), NULL);
+      g_autoptr (GMenuItem) item = g_menu_item_new (_ (presets[i].title), NULL);
       gboolean works =
           presets[i].hardware == NULL
           || hl_catalogue_probe_hardware (sources, presets[i].hardware) != HL_EVENT_UNSUPPORTED;
@@ -100,8 +101,8 @@ menu_new (void)
                                          presets[i].text);
       g_menu_append_item (choices, item);
     }
-  g_menu_append (rest, _("Exact _Counts Only"), "measure.count-only");
-  g_menu_append (rest, _("_Events and Filters…"), "measure.edit");
+  g_menu_append (rest, _ ("Exact _Counts Only"), "measure.count-only");
+  g_menu_append (rest, _ ("_Events and Filters…"), "measure.edit");
   g_menu_append_section (menu, NULL, G_MENU_MODEL (choices));
   g_menu_append_section (menu, NULL, G_MENU_MODEL (rest));
   return G_MENU_MODEL (menu);
@@ -130,7 +131,7 @@ hl_setup_button_new (void)
                                    "max-width-chars", MAX_LABEL_CHARACTERS, NULL);
   GtkWidget *button =
       g_object_new (GTK_TYPE_MENU_BUTTON, "child", label, "always-show-arrow", TRUE, "menu-model",
-                    menu, "tooltip-text", _("Choose What to Measure"), NULL);
+                    menu, "tooltip-text", _ ("Choose What to Measure"), NULL);
 
   add_actions (button);
   g_signal_connect_object (hl_settings_get (), "changed", G_CALLBACK (update_label), button,

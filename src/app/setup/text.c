@@ -102,15 +102,15 @@ hl_setup_from_text (const char *text, GError **error)
     words = hl_options_dup_detached (typed);
   if (words == NULL)
     g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
-                         _("A quote is not closed."));
+                         _ ("A quote is not closed."));
   else if (!g_option_context_parse_strv (context, &words, error))
     return NULL;
   else if (words[1] != NULL)
     g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
-                 _("“%s” belongs to no flag. Put quotes around text with spaces."), words[1]);
+                 _ ("“%s” belongs to no flag. Put quotes around text with spaces."), words[1]);
   else if (!is_only_setup (setup))
     g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
-                         _("Only -e, --filter, -F, -c, --call-graph, -b and --off-cpu go here."));
+                         _ ("Only -e, --filter, -F, -c, --call-graph, -b and --off-cpu go here."));
   else
     {
       split_lists (setup);

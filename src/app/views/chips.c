@@ -45,28 +45,28 @@ describe_filter (const HlSnapshot *snapshot, const HlViewFilter *filter)
     {
     case HL_VIEW_FILTER_PID:
       task = name_task (snapshot, filter);
-      return g_strdup_printf (filter->exclude ? _("Not process: %s") : _("Process: %s"), task);
+      return g_strdup_printf (filter->exclude ? _ ("Not process: %s") : _ ("Process: %s"), task);
     case HL_VIEW_FILTER_TID:
       task = name_task (snapshot, filter);
-      return g_strdup_printf (filter->exclude ? _("Not thread: %s") : _("Thread: %s"), task);
+      return g_strdup_printf (filter->exclude ? _ ("Not thread: %s") : _ ("Thread: %s"), task);
     case HL_VIEW_FILTER_COMM:
-      return g_strdup_printf (filter->exclude ? _("Not command: %s")
-                                              : _("Command: %s"), filter->value);
+      return g_strdup_printf (filter->exclude ? _ ("Not command: %s") : _ ("Command: %s"),
+                              filter->value);
     case HL_VIEW_FILTER_DSO:
-      return g_strdup_printf (filter->exclude ? _("Not module: %s")
-                                              : _("Module: %s"), filter->value);
+      return g_strdup_printf (filter->exclude ? _ ("Not module: %s") : _ ("Module: %s"),
+                              filter->value);
     case HL_VIEW_FILTER_SYMBOL:
-      return g_strdup_printf (filter->exclude ? _("Not function: %s")
-                                              : _("Function: %s"), filter->value);
+      return g_strdup_printf (filter->exclude ? _ ("Not function: %s") : _ ("Function: %s"),
+                              filter->value);
     default:
-      return g_strdup (filter->exclude ? _("Kernel hidden") : _("User space hidden"));
+      return g_strdup (filter->exclude ? _ ("Kernel hidden") : _ ("User space hidden"));
     }
 }
 
 static GtkActionable *
 add_chip (GtkBox *row, const char *text)
 {
-  g_autofree char *name = g_strdup_printf (_("Remove “%s”"), text);
+  g_autofree char *name = g_strdup_printf (_ ("Remove “%s”"), text);
   GtkBox *content = g_object_new (GTK_TYPE_BOX, "spacing", 6, NULL);
   GtkWidget *chip = g_object_new (GTK_TYPE_BUTTON, "child", content, "tooltip-text", name, NULL);
 
@@ -100,7 +100,7 @@ create_row (const HlQuery *query, const HlSnapshot *snapshot)
       g_autofree char *text = hl_wording_dup_range (snapshot, query->from_ns, query->to_ns);
 
       gtk_actionable_set_action_name (add_chip (row, text), "view.clear-range");
-      add_link (row, _("Save Range…"), "win.save-range");
+      add_link (row, _ ("Save Range…"), "win.save-range");
     }
   for (guint i = 0; i < query->n_filters; i++)
     {
@@ -113,7 +113,7 @@ create_row (const HlQuery *query, const HlSnapshot *snapshot)
       gtk_actionable_set_action_name (chip, "view.toggle-filter");
     }
   if (query->n_filters > 1)
-    add_link (row, _("Clear Filters"), "view.clear-filters");
+    add_link (row, _ ("Clear Filters"), "view.clear-filters");
   return GTK_WIDGET (row);
 }
 

@@ -15,12 +15,12 @@ static const struct
   HlKeys keys;
   const char *title;
 } kinds[] = {
-  { HL_VIEW_FILTER_DSO, HL_KEY_DSO, N_("Module") },
-    { HL_VIEW_FILTER_SYMBOL, HL_KEY_DSO | HL_KEY_SYMBOL, N_("Function") },
-      { HL_VIEW_FILTER_COMM, HL_KEY_COMM, N_("Command") },
-        { HL_VIEW_FILTER_PID, HL_KEY_PID, N_("Process") },
-          { HL_VIEW_FILTER_TID, HL_KEY_TID, N_("Thread") },
-        };
+  { HL_VIEW_FILTER_DSO, HL_KEY_DSO, N_ ("Module") },
+  { HL_VIEW_FILTER_SYMBOL, HL_KEY_DSO | HL_KEY_SYMBOL, N_ ("Function") },
+  { HL_VIEW_FILTER_COMM, HL_KEY_COMM, N_ ("Command") },
+  { HL_VIEW_FILTER_PID, HL_KEY_PID, N_ ("Process") },
+  { HL_VIEW_FILTER_TID, HL_KEY_TID, N_ ("Thread") },
+};
 
 static void
 offer_kind (GMenu *keep, GMenu *hide, HlAnalysis *analysis, guint index, const char *search)
@@ -38,7 +38,7 @@ offer_kind (GMenu *keep, GMenu *hide, HlAnalysis *analysis, guint index, const c
         continue;
 
       g_autofree char *value = hl_menu_dup_filter_value (row->place, kinds[index].kind);
-      g_autofree char *label = g_strdup_printf (_("%s: %s"), _(kinds[index].title), name);
+      g_autofree char *label = g_strdup_printf (_ ("%s: %s"), _ (kinds[index].title), name);
       hl_menu_append_filter (keep, label, kinds[index].kind, value, FALSE);
       hl_menu_append_filter (hide, label, kinds[index].kind, value, TRUE);
       n_offers++;
@@ -61,11 +61,11 @@ hl_filter_offers_new (HlAnalysis *analysis, const char *search)
 
   if (g_menu_model_get_n_items (G_MENU_MODEL (keep)) > 0)
     {
-      g_menu_append_section (menu, _("Show Only"), G_MENU_MODEL (keep));
-      g_menu_append_submenu (hiding, _("_Hide"), G_MENU_MODEL (hide));
+      g_menu_append_section (menu, _ ("Show Only"), G_MENU_MODEL (keep));
+      g_menu_append_submenu (hiding, _ ("_Hide"), G_MENU_MODEL (hide));
     }
-  g_menu_append (hiding, _("Hide _Kernel"), "view.hide-kernel");
-  g_menu_append (hiding, _("Hide _User Space"), "view.hide-user");
+  g_menu_append (hiding, _ ("Hide _Kernel"), "view.hide-kernel");
+  g_menu_append (hiding, _ ("Hide _User Space"), "view.hide-user");
   g_menu_append_section (menu, NULL, G_MENU_MODEL (hiding));
   return menu;
 }

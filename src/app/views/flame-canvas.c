@@ -112,8 +112,8 @@ announce_cursor (HlFlameCanvas *self)
   const HlFlameBox *cursor = hl_flame_canvas_get_cursor (self);
   g_autofree char *summary = cursor != NULL ? summarize (self, cursor, ", ") : NULL;
   g_autofree char *label =
-      cursor != NULL ? g_strdup_printf (_("Flame graph, level %u: %s"), cursor->depth, summary)
-                     : g_strdup (_("Flame graph"));
+      cursor != NULL ? g_strdup_printf (_ ("Flame graph, level %u: %s"), cursor->depth, summary)
+                     : g_strdup (_ ("Flame graph"));
 
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
   gtk_widget_queue_draw (GTK_WIDGET (self));
@@ -455,8 +455,8 @@ hl_flame_canvas_init (HlFlameCanvas *self)
 
   gtk_accessible_update_property (
       GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
-      _("Up goes to the caller, Down to the heaviest callee, Left and Right along a level. Enter "
-        "zooms in and Escape zooms out."),
-         -1);
+      _ ("Up goes to the caller, Down to the heaviest callee, Left and Right along a level. Enter "
+         "zooms in and Escape zooms out."),
+      -1);
   announce_cursor (self);
 }

@@ -66,7 +66,7 @@ update_bar (HlFlameView *self, const HlFlame *flame)
   gboolean searches = *hl_document_get_search (self->document) != '\0';
   g_autofree char *weight =
       hl_wording_dup_weight (flame->analysis, HL_SIDE_CURRENT, flame->matched);
-  g_autofree char *matched = g_strdup_printf (_("Matched: %s"), weight);
+  g_autofree char *matched = g_strdup_printf (_ ("Matched: %s"), weight);
 
   gtk_label_set_text (GTK_LABEL (self->matched), searches ? matched : "");
   gtk_widget_set_visible (self->class_legend, !searches && !hl_is_comparison (flame->analysis));
@@ -116,8 +116,8 @@ on_menu (HlFlameView *self, const HlFlameBox *box, double x, double y)
 {
   g_autoptr (GMenu) more = g_menu_new ();
 
-  g_menu_append (more, _("_Zoom In"), "flame.zoom-in");
-  g_menu_append (more, _("Copy _Name"), "flame.copy-name");
+  g_menu_append (more, _ ("_Zoom In"), "flame.zoom-in");
+  g_menu_append (more, _ ("Copy _Name"), "flame.copy-name");
   hl_menu_pop_up_for_place (GTK_WIDGET (self), GTK_WIDGET (self->canvas), x, y, box->place, more);
 }
 
@@ -170,16 +170,16 @@ create_bar (HlFlameView *self)
 {
   GtkBox *bar = g_object_new (GTK_TYPE_BOX, NULL);
 
-  self->class_legend =
-      hl_legend_new (get_class_color, (HlLegendEntry[]){
-                                          { _("Program"), HL_FLAME_PROGRAM },
-                                            { _("Libraries"), HL_FLAME_LIBRARY },
-                                              { _("Kernel"), HL_FLAME_KERNEL }, { NULL },
-                                            });
-  self->change_legend =
-      hl_legend_new (get_change_color,
-                     (HlLegendEntry[]){ { _("More"), 1 }, { _("Less"), -1 },
-                                                             { _("Within noise"), 0 }, { NULL } });
+  self->class_legend = hl_legend_new (get_class_color, (HlLegendEntry[]){
+                                                           { _ ("Program"), HL_FLAME_PROGRAM },
+                                                           { _ ("Libraries"), HL_FLAME_LIBRARY },
+                                                           { _ ("Kernel"), HL_FLAME_KERNEL },
+                                                           { NULL },
+                                                       });
+  self->change_legend = hl_legend_new (
+      get_change_color,
+      (HlLegendEntry[]){
+          { _ ("More"), 1 }, { _ ("Less"), -1 }, { _ ("Within noise"), 0 }, { NULL } });
   gtk_widget_set_visible (self->change_legend, FALSE);
   self->matched = g_object_new (GTK_TYPE_LABEL, "hexpand", TRUE, "xalign", 0.0, "ellipsize",
                                 PANGO_ELLIPSIZE_END, "margin-start", 6, NULL);
@@ -189,8 +189,8 @@ create_bar (HlFlameView *self)
   gtk_box_append (bar, self->class_legend);
   gtk_box_append (bar, self->change_legend);
   gtk_box_append (bar, self->matched);
-  add_button (bar, "zoom-in-symbolic", _("Zoom In"), "flame.zoom-in");
-  add_button (bar, "zoom-fit-best-symbolic", _("Reset Zoom"), "flame.reset-zoom");
+  add_button (bar, "zoom-in-symbolic", _ ("Zoom In"), "flame.zoom-in");
+  add_button (bar, "zoom-fit-best-symbolic", _ ("Reset Zoom"), "flame.reset-zoom");
   return GTK_WIDGET (bar);
 }
 

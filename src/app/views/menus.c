@@ -88,19 +88,19 @@ offer_place (Sections sections, const HlPlace *place)
   gboolean is_code = place->function != NULL && place->function->binary != NULL;
 
   if (is_code)
-    offer (sections, place, HL_VIEW_FILTER_SYMBOL,
-           _("Only This Function"), _("Hide This Function"));
+    offer (sections, place, HL_VIEW_FILTER_SYMBOL, _ ("Only This Function"),
+           _ ("Hide This Function"));
   if (is_code || (place->function == NULL && place->keys & HL_KEY_DSO))
-    offer (sections, place, HL_VIEW_FILTER_DSO, _("Only This Module"), _("Hide This Module"));
+    offer (sections, place, HL_VIEW_FILTER_DSO, _ ("Only This Module"), _ ("Hide This Module"));
 
   if (place->keys & HL_KEY_TID)
-    offer (sections, place, HL_VIEW_FILTER_TID, _("Only This Thread"), _("Hide This Thread"));
+    offer (sections, place, HL_VIEW_FILTER_TID, _ ("Only This Thread"), _ ("Hide This Thread"));
   else if (is_code)
-    g_menu_append (sections.keep, _("Only Its Busiest Thread"), "view.zoom-thread");
+    g_menu_append (sections.keep, _ ("Only Its Busiest Thread"), "view.zoom-thread");
   if (place->keys & HL_KEY_PID)
-    offer (sections, place, HL_VIEW_FILTER_PID, _("Only This Process"), _("Hide This Process"));
+    offer (sections, place, HL_VIEW_FILTER_PID, _ ("Only This Process"), _ ("Hide This Process"));
   if (place->comm != NULL)
-    offer (sections, place, HL_VIEW_FILTER_COMM, _("Only This Command"), _("Hide This Command"));
+    offer (sections, place, HL_VIEW_FILTER_COMM, _ ("Only This Command"), _ ("Hide This Command"));
 }
 
 void

@@ -35,20 +35,20 @@ find_reason (HlDocument *document, const HlAnalysis *analysis)
       side->event < side->snapshot->n_events && side->snapshot->totals[side->event].n_samples > 0;
 
   if (!has_samples && hl_document_is_running (document))
-    return (Reason){ _("Waiting for Samples"), _("They appear here as they arrive") };
+    return (Reason){ _ ("Waiting for Samples"), _ ("They appear here as they arrive") };
   if (!has_samples)
-    return (Reason){ _("No Samples"), _("The event did not occur while recording") };
+    return (Reason){ _ ("No Samples"), _ ("The event did not occur while recording") };
   if (side->kept.samples > 0 && *hl_document_get_search (document) != '\0')
-    return (Reason){ _("No Results"), _("Try a different search") };
+    return (Reason){ _ ("No Results"), _ ("Try a different search") };
   if (side->kept.samples > 0)
-    return (Reason){ _("Nothing Above the Limit"), NULL,
-                        _("Remove the Percent Limit"), "view.percent-limit(0.0)" };
+    return (Reason){ _ ("Nothing Above the Limit"), NULL, _ ("Remove the Percent Limit"),
+                     "view.percent-limit(0.0)" };
   if (analysis->query.n_filters > 0)
-    return (Reason){ _("No Matching Samples"), NULL, _("Clear Filters"), "view.clear-filters" };
+    return (Reason){ _ ("No Matching Samples"), NULL, _ ("Clear Filters"), "view.clear-filters" };
   if (analysis->query.to_ns != 0)
-    return (Reason){ _("No Samples in This Range"), NULL, _("Clear Range"), "view.clear-range" };
-  return (Reason){ _("Idle"), _("No samples in the last interval"), _("Show All Samples"),
-                                                                         "view.history::all" };
+    return (Reason){ _ ("No Samples in This Range"), NULL, _ ("Clear Range"), "view.clear-range" };
+  return (Reason){ _ ("Idle"), _ ("No samples in the last interval"), _ ("Show All Samples"),
+                   "view.history::all" };
 }
 
 void
@@ -56,9 +56,10 @@ hl_notice_update (HlNotice *self, HlDocument *document, const HlAnalysis *analys
                   gboolean has_content)
 {
   gtk_widget_set_visible (self->idle_pill, has_content && hl_notice_is_idle (analysis));
-  gtk_label_set_text (GTK_LABEL (self->idle_pill), analysis->query.n_filters > 0
-                      ? _("Idle: no matching samples in the last interval")
-                      : _("Idle: no samples in the last interval"));
+  gtk_label_set_text (GTK_LABEL (self->idle_pill),
+                      analysis->query.n_filters > 0
+                          ? _ ("Idle: no matching samples in the last interval")
+                          : _ ("Idle: no samples in the last interval"));
   gtk_widget_set_visible (GTK_WIDGET (self->page), !has_content);
 
   if (has_content)
@@ -84,8 +85,8 @@ hl_notice_new (GtkWidget *view)
 
   self->remedy = g_object_new (GTK_TYPE_BUTTON, "halign", GTK_ALIGN_CENTER, "visible", FALSE, NULL);
   gtk_widget_add_css_class (self->remedy, "pill");
-  self->page = g_object_new (ADW_TYPE_STATUS_PAGE, "description",
-                             _("Working…"), "child", self->remedy, NULL);
+  self->page = g_object_new (ADW_TYPE_STATUS_PAGE, "description", _ ("Working…"), "child",
+                             self->remedy, NULL);
   gtk_widget_add_css_class (GTK_WIDGET (self->page), "compact");
   self->idle_pill =
       g_object_new (GTK_TYPE_LABEL, "halign", GTK_ALIGN_CENTER, "valign", GTK_ALIGN_END, "wrap",

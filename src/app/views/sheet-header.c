@@ -27,7 +27,7 @@ update_title (HlSheetHeader *self, HlField field)
   const char *text = hl_sheet_get_title (self->sheet, field);
   HlOrder order = HL_ORDER_SELF;
   gboolean sortable = hl_sheet_get_order (self->sheet, field, &order);
-  g_autofree char *name = sortable ? g_strdup_printf (_("Sort by %s"), text) : g_strdup (text);
+  g_autofree char *name = sortable ? g_strdup_printf (_ ("Sort by %s"), text) : g_strdup (text);
 
   gtk_label_set_text (GTK_LABEL (title->label), text);
   gtk_accessible_update_property (GTK_ACCESSIBLE (title->button), GTK_ACCESSIBLE_PROPERTY_LABEL,

@@ -130,10 +130,10 @@ static const char *
 get_name_title (const HlSheet *sheet)
 {
   if (sheet->spec.kind == HL_TABLE_CALLERS)
-    return _("Callers");
+    return _ ("Callers");
   if (sheet->spec.kind == HL_TABLE_CALLEES)
-    return _("Callees");
-  return has_lines (sheet) ? _("Line") : _("Function");
+    return _ ("Callees");
+  return has_lines (sheet) ? _ ("Line") : _ ("Function");
 }
 
 const char *
@@ -142,23 +142,23 @@ hl_sheet_get_title (const HlSheet *sheet, HlField field)
   switch (field)
     {
     case HL_FIELD_SELF:
-      return _("Self");
+      return _ ("Self");
     case HL_FIELD_TOTAL:
-      return _("Total");
+      return _ ("Total");
     case HL_FIELD_BEFORE:
-      return is_flat (sheet) ? _("Self Before") : _("Total Before");
+      return is_flat (sheet) ? _ ("Self Before") : _ ("Total Before");
     case HL_FIELD_AFTER:
-      return is_flat (sheet) ? _("Self After") : _("Total After");
+      return is_flat (sheet) ? _ ("Self After") : _ ("Total After");
     case HL_FIELD_CHANGE:
-      return _("Change");
+      return _ ("Change");
     case HL_FIELD_TOTAL_CHANGE:
-      return _("Total Change");
+      return _ ("Total Change");
     case HL_FIELD_SOURCE:
-      return _("Source");
+      return _ ("Source");
     case HL_FIELD_FUNCTION:
-      return _("Function");
+      return _ ("Function");
     case HL_FIELD_DSO:
-      return _("Module");
+      return _ ("Module");
     default:
       return get_name_title (sheet);
     }
@@ -218,8 +218,8 @@ make_change_cell (const HlAnalysis *analysis, HlWeight before, HlWeight after)
     return (HlCell){ g_strdup ("–"), .dim = TRUE };
   if (!hl_weights_differ (before, after))
     /* Translators: in a narrow column, for a change that sampling noise explains. */
-    return (HlCell){ g_strdup (_("≈ noise")),
-                               hl_wording_dup_share_change (analysis, before, after), .dim = TRUE };
+    return (HlCell){ g_strdup (_ ("≈ noise")),
+                     hl_wording_dup_share_change (analysis, before, after), .dim = TRUE };
   return (HlCell){
     hl_wording_dup_amount_change (analysis, before, after),
     hl_wording_dup_share_change (analysis, before, after),
@@ -263,14 +263,14 @@ hl_sheet_dup_cell (const HlSheet *sheet, guint row, HlField field, HlNameStyle s
   if (field == HL_FIELD_NAME)
     return (HlCell){
       hl_wording_dup_place (place, style),
-      function != NULL && function->inlined && !has_lines (sheet)
-      ? g_strdup (_("inlined")) : NULL, .dim = sheet->idle,
-      };
+      function != NULL && function->inlined && !has_lines (sheet) ? g_strdup (_ ("inlined")) : NULL,
+      .dim = sheet->idle,
+    };
   if (field == HL_FIELD_SOURCE && get_source (sheet, row) != NULL)
     return (HlCell){ g_strdup (get_source (sheet, row)), .dim = sheet->idle };
   if (field == HL_FIELD_SOURCE)
-    return (HlCell){ g_strdup (place->file != NULL ? _("No source") : _("No line information")),
-                               .dim = TRUE };
+    return (HlCell){ g_strdup (place->file != NULL ? _ ("No source") : _ ("No line information")),
+                     .dim = TRUE };
   if (function == NULL)
     return (HlCell){ 0 };
   return (HlCell){
@@ -287,7 +287,7 @@ hl_sheet_dup_summary (const HlSheet *sheet, guint row, const char *separator)
                                                      sheet->idle ? NULL : shown->costs, separator);
 
   if (shown->is_caller && is_flat (sheet))
-    return g_strdup_printf (_("Called by %s"), summary);
+    return g_strdup_printf (_ ("Called by %s"), summary);
   return g_strjoin (separator, summary, get_source (sheet, row), NULL);
 }
 

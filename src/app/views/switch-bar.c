@@ -32,8 +32,8 @@ update (HlSwitchBar *self)
   g_object_get (self->document, "interval", &interval_s, NULL);
 
   /* Translators: a number of seconds. */
-  g_autofree char *interval = g_strdup_printf (_("%g s"), interval_s);
-  g_autofree char *limit_text = g_strdup_printf (_("≥ %g%%"), limit);
+  g_autofree char *interval = g_strdup_printf (_ ("%g s"), interval_s);
+  g_autofree char *limit_text = g_strdup_printf (_ ("≥ %g%%"), limit);
 
   gtk_menu_button_set_label (self->interval_button, interval);
   gtk_menu_button_set_label (self->limit_button, limit_text);

@@ -270,9 +270,9 @@ on_menu (HlTableView *self, guint position, double x, double y)
   g_autoptr (GMenu) copying = g_menu_new ();
   const HlPlace *place = self->sheet.table->rows[position].place;
 
-  g_menu_append (copying, _("Copy _Name"), "table.copy-name");
-  g_menu_append (copying, _("_Copy Row"), "table.copy-row");
-  g_menu_append (copying, _("Copy _All Rows"), "table.copy-all");
+  g_menu_append (copying, _ ("Copy _Name"), "table.copy-name");
+  g_menu_append (copying, _ ("_Copy Row"), "table.copy-row");
+  g_menu_append (copying, _ ("Copy _All Rows"), "table.copy-all");
   hl_menu_pop_up_for_place (GTK_WIDGET (self), GTK_WIDGET (self->list), x, y, place, copying);
 }
 

@@ -93,7 +93,7 @@ describe_lane (HlTimelineCanvas *self, const HlLane *lane)
           : hl_wording_dup_amount (self->activity->analysis, HL_SIDE_CURRENT, lane->total.period);
 
   /* Translators: a process or thread, and its time or count. */
-  return g_strdup_printf (_("%s: %s"), name, amount);
+  return g_strdup_printf (_ ("%s: %s"), name, amount);
 }
 
 static gboolean
@@ -111,9 +111,9 @@ hl_timeline_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean keyb
   g_autofree char *description =
       stall != NULL ? hl_wording_dup_stall (hl_document_get_snapshot (self->document), stall)
                     : describe_lane (self, lane);
-  g_autofree char *text = g_strjoin ("\n", description,
-                                     stall != NULL ? _("Click to select this stall")
-                                                   : _("Drag to select a range"), NULL);
+  g_autofree char *text = g_strjoin (
+      "\n", description,
+      stall != NULL ? _ ("Click to select this stall") : _ ("Drag to select a range"), NULL);
   gtk_tooltip_set_text (tooltip, text);
   return TRUE;
 }
@@ -121,7 +121,7 @@ hl_timeline_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean keyb
 static void
 announce (HlTimelineCanvas *self)
 {
-  g_autoptr (GString) label = g_string_new (_("Timeline"));
+  g_autoptr (GString) label = g_string_new (_ ("Timeline"));
   HlTimeRange range = get_range (self);
 
   if (range.to_ns != 0)
@@ -333,6 +333,6 @@ hl_timeline_canvas_init (HlTimelineCanvas *self)
   gtk_widget_add_css_class (GTK_WIDGET (self), "caption");
   gtk_accessible_update_property (
       GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
-      _("Left and Right select a range and move it, and with Shift resize it. Escape clears it."),
-         -1);
+      _ ("Left and Right select a range and move it, and with Shift resize it. Escape clears it."),
+      -1);
 }

@@ -142,8 +142,8 @@ name_lane (const HlActivity *activity, const HlLane *lane)
   if (process == lane || process->place.comm != lane->place.comm)
     return hl_wording_dup_place (&lane->place, HL_NAME_SHORT);
   if (lane->place.tid == lane->place.pid)
-    return g_strdup (_("Main thread"));
-  return g_strdup_printf (_("Thread %d"), lane->place.tid);
+    return g_strdup (_ ("Main thread"));
+  return g_strdup_printf (_ ("Thread %d"), lane->place.tid);
 }
 
 static void

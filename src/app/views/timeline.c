@@ -103,7 +103,7 @@ on_menu (HlTimeline *self, const HlPlace *place, double x, double y)
 {
   g_autoptr (GMenu) more = g_menu_new ();
 
-  g_menu_append (more, _("Clear _Range"), "view.clear-range");
+  g_menu_append (more, _ ("Clear _Range"), "view.clear-range");
   hl_menu_pop_up_for_place (GTK_WIDGET (self), GTK_WIDGET (self->canvas), x, y, place, more);
 }
 

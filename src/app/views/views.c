@@ -120,10 +120,10 @@ static void
 fill_functions_page (GtkBuilder *builder, HlDocument *document)
 {
   GtkWidget *table = put_main_view (builder, "functions",
-                                    hl_table_view_new (document, _("Functions"), &functions_spec));
+                                    hl_table_view_new (document, _ ("Functions"), &functions_spec));
 
-  put (builder, "callers", hl_table_view_new (document, _("Callers"), &callers_spec));
-  put (builder, "callees", hl_table_view_new (document, _("Callees"), &callees_spec));
+  put (builder, "callers", hl_table_view_new (document, _ ("Callers"), &callers_spec));
+  put (builder, "callees", hl_table_view_new (document, _ ("Callees"), &callees_spec));
 
   for (guint i = 0; i < G_N_ELEMENTS (groupings); i++)
     hl_view_actions_watch (document, groupings[i].action, G_CALLBACK (apply_groups), table);
@@ -145,11 +145,11 @@ hl_views_new (HlDocument *document)
   g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource ("/org/hotline/Hotline/views.ui");
   GObject *stack = g_object_ref (gtk_builder_get_object (builder, "stack"));
   GtkWidget *tree =
-      put_main_view (builder, "tree", hl_table_view_new (document, _("Tree"), &tree_spec));
+      put_main_view (builder, "tree", hl_table_view_new (document, _ ("Tree"), &tree_spec));
 
   fill_functions_page (builder, document);
   put_main_view (builder, "flame", hl_flame_view_new (document));
-  put_main_view (builder, "lines", hl_table_view_new (document, _("Lines"), &lines_spec));
+  put_main_view (builder, "lines", hl_table_view_new (document, _ ("Lines"), &lines_spec));
   hl_stall_list_add_to (ADW_VIEW_STACK (stack), document);
   hl_view_actions_watch (document, "fold-recursion", G_CALLBACK (apply_folding), tree);
   hl_view_actions_watch (document, "page", G_CALLBACK (show_page), stack);

@@ -9,8 +9,8 @@ char *
 hl_wording_dup_percent (double percent)
 {
   if (percent > 0 && percent < 0.05)
-    return g_strdup_printf (_("<%.1f%%"), 0.1);
-  return g_strdup_printf (_("%.1f%%"), percent);
+    return g_strdup_printf (_ ("<%.1f%%"), 0.1);
+  return g_strdup_printf (_ ("%.1f%%"), percent);
 }
 
 char *
@@ -58,7 +58,7 @@ hl_wording_dup_share_change (const HlAnalysis *analysis, HlWeight before, HlWeig
                   - hl_analysis_get_percent (analysis, HL_SIDE_BASELINE, before.period);
 
   /* Translators: a sign and a number of percentage points: "+3.1 pt". */
-  return g_strdup_printf (_("%s%.1f pt"), get_sign (round (change * 10)), fabs (change));
+  return g_strdup_printf (_ ("%s%.1f pt"), get_sign (round (change * 10)), fabs (change));
 }
 
 char *
@@ -69,7 +69,7 @@ hl_wording_dup_time (const HlSnapshot *snapshot, guint64 time_ns, guint64 step_n
       "%.*f", MAX (n_decimals, 0), (double) (gint64) (time_ns - snapshot->start_ns) / 1e9);
 
   /* Translators: a number of seconds. */
-  return g_strdup_printf (_("%s s"), number);
+  return g_strdup_printf (_ ("%s s"), number);
 }
 
 char *
@@ -81,7 +81,7 @@ hl_wording_dup_range (const HlSnapshot *snapshot, guint64 from_ns, guint64 to_ns
   g_autofree char *length = hl_text_format_duration ((double) (to_ns - from_ns));
 
   /* Translators: a range of time and its length: "1.20 s to 1.45 s (250 ms)". */
-  return g_strdup_printf (_("%s to %s (%s)"), from, to, length);
+  return g_strdup_printf (_ ("%s to %s (%s)"), from, to, length);
 }
 
 char *
@@ -99,12 +99,12 @@ hl_wording_dup_place (const HlPlace *place, HlNameStyle style)
   if (place->keys & HL_KEY_DSO)
     return g_strdup (place->dso);
   if (place->keys & HL_KEY_CPU)
-    return place->cpu < 0 ? g_strdup (_("Unknown CPU"))
-                          : g_strdup_printf (_("CPU %d"), place->cpu);
+    return place->cpu < 0 ? g_strdup (_ ("Unknown CPU"))
+                          : g_strdup_printf (_ ("CPU %d"), place->cpu);
   if (place->keys & (HL_KEY_PID | HL_KEY_TID))
     return g_strdup_printf ("%s (%d)", place->comm,
                             place->keys & HL_KEY_TID ? place->tid : place->pid);
-  return g_strdup (place->keys & HL_KEY_COMM ? place->comm : _("Everything"));
+  return g_strdup (place->keys & HL_KEY_COMM ? place->comm : _ ("Everything"));
 }
 
 static char *
@@ -121,10 +121,10 @@ describe_measure (const HlAnalysis *analysis, const char *title, HlWeight before
 
   if (hl_weights_differ (before, after))
     /* Translators: Self or Total, two weights, a change of time and one of share. */
-    return g_strdup_printf (_("%s before %s, after %s, change %s, %s"), title, then, now, amount,
-                               share);
-  return g_strdup_printf (_("%s before %s, after %s, change %s, %s, within noise"), title, then,
-                             now, amount, share);
+    return g_strdup_printf (_ ("%s before %s, after %s, change %s, %s"), title, then, now, amount,
+                            share);
+  return g_strdup_printf (_ ("%s before %s, after %s, change %s, %s, within noise"), title, then,
+                          now, amount, share);
 }
 
 static void
@@ -136,7 +136,7 @@ add_place (GPtrArray *parts, const HlPlace *place)
   if (place->keys & HL_KEY_SRCLINE && place->file != NULL)
     g_ptr_array_add (parts, g_strdup (hl_function_get_name (place->function, HL_NAME_FULL)));
   if (place->function->inlined)
-    g_ptr_array_add (parts, g_strdup (_("inlined")));
+    g_ptr_array_add (parts, g_strdup (_ ("inlined")));
   if (place->function->binary != NULL)
     g_ptr_array_add (parts, g_strdup (hl_binary_get_name (place->function->binary)));
 }
@@ -149,14 +149,14 @@ hl_wording_dup_summary (const HlAnalysis *analysis, const HlPlace *place,
 
   add_place (parts, place != NULL ? place : &(HlPlace){ 0 });
   if (costs == NULL)
-    g_ptr_array_add (parts, g_strdup (_("no samples")));
+    g_ptr_array_add (parts, g_strdup (_ ("no samples")));
   else
     {
       const HlCost *before = &costs[HL_SIDE_BASELINE], *after = &costs[HL_SIDE_CURRENT];
 
-      g_ptr_array_add (parts, describe_measure (analysis, _("Self"), before->self, after->self));
+      g_ptr_array_add (parts, describe_measure (analysis, _ ("Self"), before->self, after->self));
       g_ptr_array_add (parts,
-                       describe_measure (analysis, _("Total"), before->total, after->total));
+                       describe_measure (analysis, _ ("Total"), before->total, after->total));
     }
   return g_strjoinv (separator, (char **) parts->pdata);
 }

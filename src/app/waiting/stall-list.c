@@ -34,8 +34,9 @@ hl_wording_dup_stall (const HlSnapshot *snapshot, const HlStall *stall)
   g_autofree char *states = hl_thread_states_dup_text (stall->time_ns);
 
   /* Translators: a thread, a moment, and what the thread did. */
-  return g_strdup_printf (stall->unfinished ? _("%s from %s, not back yet: %s")
-                                            : _("%s at %s: %s"), stall->task.comm, start, states);
+  return g_strdup_printf (stall->unfinished ? _ ("%s from %s, not back yet: %s")
+                                            : _ ("%s at %s: %s"),
+                          stall->task.comm, start, states);
 }
 
 void
@@ -112,7 +113,7 @@ show_summary (HlStallList *self, const HlStalls *stalls)
 
   gtk_label_set_text (self->summary, summary);
   adw_status_page_set_title (self->empty,
-                             stalls->n_loops > 0 ? _("No Stalls") : _("No Main Loop"));
+                             stalls->n_loops > 0 ? _ ("No Stalls") : _ ("No Main Loop"));
   adw_status_page_set_description (self->empty, summary);
   gtk_stack_set_visible_child_name (self->stack, stalls->n_stalls > 0 ? "rows" : "empty");
 }
@@ -150,7 +151,7 @@ hl_stall_list_add_to (AdwViewStack *stack, HlDocument *document)
 {
   HlStallList *self = g_object_new (hl_stall_list_get_type (), NULL);
   AdwViewStackPage *page = adw_view_stack_add_titled_with_icon (
-      stack, GTK_WIDGET (self), "stalls", _("Stalls"), "view-stalls-symbolic");
+      stack, GTK_WIDGET (self), "stalls", _ ("Stalls"), "view-stalls-symbolic");
 
   self->document = document;
   hl_pacer_new (GTK_WIDGET (self), document, &job, make_request, show_result);

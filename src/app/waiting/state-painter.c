@@ -192,14 +192,11 @@ hl_timeline_paint_legend (const HlTimelineGeometry *geometry, GtkSnapshot *snaps
       else
         paint_bracket (geometry->widget, snapshot, box);
       x += SWATCH_WIDTH + GAP;
-      x +=
-          roundf (hl_paint_text (
-                      snapshot, text,
-                      state < HL_N_THREAD_STATES
-                          ? hl_thread_state_get_name (state)
-                          : _("Stall"),
-                               GRAPHENE_RECT_INIT (x, y, MAX (right - x, 0), geometry->lane_height),
-                               PANGO_ALIGN_LEFT, hl_paint_get_dim_color (geometry->widget)))
-                  + 3 * GAP;
+      x += roundf (hl_paint_text (
+               snapshot, text,
+               state < HL_N_THREAD_STATES ? hl_thread_state_get_name (state) : _ ("Stall"),
+               GRAPHENE_RECT_INIT (x, y, MAX (right - x, 0), geometry->lane_height),
+               PANGO_ALIGN_LEFT, hl_paint_get_dim_color (geometry->widget)))
+           + 3 * GAP;
     }
 }

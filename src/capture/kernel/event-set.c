@@ -72,8 +72,8 @@ open_site (Opening *opening, gint32 key, const HlPlace *place, GError **error)
   replace_site (set, key, site);
   if (set->n_descriptors > opening->request->max_descriptors)
     return hl_capture_fail (error, HL_CAPTURE_ERROR_LIMIT, NULL,
-                            _("That takes more descriptors than one user may have. Choose fewer "
-                              "events or threads, or stop another recording."));
+                            _ ("That takes more descriptors than one user may have. Choose fewer "
+                               "events or threads, or stop another recording."));
   return TRUE;
 }
 
@@ -168,7 +168,7 @@ open_cpus (Opening *opening, GError **error)
 
   return g_hash_table_size (set->sites) > 0
          || hl_capture_fail (error, HL_CAPTURE_ERROR_NO_TARGET, chosen,
-                             _("None of the chosen CPUs is online."));
+                             _ ("None of the chosen CPUs is online."));
 }
 
 static gboolean
@@ -238,8 +238,8 @@ open_rings (HlEventSet *set, const HlOpenRequest *request, GError **error)
 
   if (share < HL_MIN_RING_BYTES)
     return hl_capture_fail (error, HL_CAPTURE_ERROR_LIMIT, NULL,
-                            _("That takes more memory for sample buffers than one user may have. "
-                              "Stop another recording."));
+                            _ ("That takes more memory for sample buffers than one user may have. "
+                               "Stop another recording."));
   while (size > share)
     size /= 2;
   set->rings = hl_rings_open (set->cpus, size, error);
@@ -302,8 +302,8 @@ hl_event_set_open (const HlOpenRequest *request, GVariant **description, GError 
   if (set->plan->n_events > request->max_events)
     {
       hl_capture_fail (error, HL_CAPTURE_ERROR_LIMIT, NULL,
-                       _("That is more events than one user may have open. Choose fewer, or stop "
-                         "another recording."));
+                       _ ("That is more events than one user may have open. Choose fewer, or stop "
+                          "another recording."));
       return NULL;
     }
   set->retired = g_new0 (HlReading, set->plan->n_events);

@@ -72,8 +72,8 @@ hl_owner_check (const HlOwner *owner, int task_fd, GError **error)
   if (hl_task_has_ended (task_fd))
     return hl_perf_fail (error, ESRCH, NULL);
   return hl_capture_fail (error, HL_CAPTURE_ERROR_DENIED, NULL,
-                          _("The process belongs to another user or has privileges of its own, so "
-                            "profiling it needs permission to profile the whole system."));
+                          _ ("The process belongs to another user or has privileges of its own, so "
+                             "profiling it needs permission to profile the whole system."));
 }
 
 gboolean

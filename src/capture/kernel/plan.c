@@ -115,7 +115,7 @@ parse_events (HlPlan *plan, const HlCaptureSpec *spec, HlEventSources *sources, 
   if (spec->cpus != NULL && !hl_target_is_tasks (spec->target))
     return hl_capture_fail (
         error, HL_CAPTURE_ERROR_INVALID, NULL,
-        _("Waiting time needs all CPUs: a thread on another one would seem to wait."));
+        _ ("Waiting time needs all CPUs: a thread on another one would seem to wait."));
   if (!add_named_event (plan, sources, OFF_CPU_EVENT, HL_OFF_CPU_EVENT_NAME, error))
     return FALSE;
   first_attr (plan->events[plan->n_events - 1].event)->context_switch = TRUE;
@@ -278,11 +278,11 @@ check_event (const HlPlan *plan, const HlCaptureSpec *spec, const HlEvent *event
     return hl_perf_fail (error, EACCES, event->name);
   if (event->system_wide && hl_target_is_tasks (spec->target))
     return hl_capture_fail (error, HL_CAPTURE_ERROR_INVALID, event->name,
-                            _("This event can be measured only for the whole system."));
+                            _ ("This event can be measured only for the whole system."));
   if (plan->events[event->leader].event->sample_read && event->filter != NULL
       && !(plan->flags & HL_OPEN_COUNTING))
     return hl_capture_fail (error, HL_CAPTURE_ERROR_INVALID, event->name,
-                            _("The counts that the modifier S reads cannot be filtered."));
+                            _ ("The counts that the modifier S reads cannot be filtered."));
   return TRUE;
 }
 
@@ -324,8 +324,8 @@ prepare_event (HlPlan *plan, const HlCaptureSpec *spec, HlPlannedEvent *planned,
         continue;
       if (!fits_user_space (plan, event, attr))
         return hl_capture_fail (error, HL_CAPTURE_ERROR_DENIED, event->name,
-                                _("This event can show what the kernel does, so it needs "
-                                  "permission to profile the whole system."));
+                                _ ("This event can show what the kernel does, so it needs "
+                                   "permission to profile the whole system."));
       leave_out_kernel (plan, attr);
     }
   return TRUE;
@@ -346,7 +346,7 @@ hl_plan_new (const HlCaptureSpec *spec, HlOpenFlags flags, HlEventSources *sourc
   if ((flags & HL_OPEN_OWN) && !hl_target_is_tasks (spec->target))
     {
       hl_capture_fail (error, HL_CAPTURE_ERROR_DENIED, NULL,
-                       _("This target needs permission to profile the whole system."));
+                       _ ("This target needs permission to profile the whole system."));
       return NULL;
     }
 

@@ -26,7 +26,7 @@ hl_ring_map (int fd, gsize data_bytes, GError **error)
   if (pages == MAP_FAILED)
     {
       hl_capture_fail (error, errno == EPERM ? HL_CAPTURE_ERROR_DENIED : HL_CAPTURE_ERROR_LIMIT,
-                       NULL, _("There is not enough lockable memory for the sample buffers."));
+                       NULL, _ ("There is not enough lockable memory for the sample buffers."));
       close (fd);
       return NULL;
     }

@@ -59,36 +59,36 @@ hl_perf_fail (GError **error, int code, const char *subject)
     case EACCES:
     case EPERM:
       return hl_capture_fail (error, HL_CAPTURE_ERROR_DENIED, subject,
-                              _("The kernel does not permit measuring this."));
+                              _ ("The kernel does not permit measuring this."));
     case ESRCH:
       return hl_capture_fail (error, HL_CAPTURE_ERROR_NO_TARGET, NULL,
-                              _("The process has already ended."));
+                              _ ("The process has already ended."));
     case ENOENT:
     case ENODEV:
     case ENXIO:
       return hl_capture_fail (error, HL_CAPTURE_ERROR_UNSUPPORTED, subject,
-                              _("This computer cannot measure this event. Virtual machines often "
-                                "lack hardware counters; cpu-clock works everywhere."));
+                              _ ("This computer cannot measure this event. Virtual machines often "
+                                 "lack hardware counters; cpu-clock works everywhere."));
     case EINVAL:
     case EOPNOTSUPP:
     case EOVERFLOW:
     case E2BIG:
       return hl_capture_fail (error, HL_CAPTURE_ERROR_UNSUPPORTED, subject,
-                              _("The kernel does not support this event with these modifiers and "
-                                "options, or in this group."));
+                              _ ("The kernel does not support this event with these modifiers and "
+                                 "options, or in this group."));
     case ENOSYS:
       return hl_capture_fail (error, HL_CAPTURE_ERROR_UNSUPPORTED, NULL,
-                              _("This kernel was built without performance events."));
+                              _ ("This kernel was built without performance events."));
     case EMFILE:
     case ENFILE:
       return hl_capture_fail (error, HL_CAPTURE_ERROR_LIMIT, NULL,
-                              _("Too many open files. Choose fewer events or threads, or the "
-                                "whole system."));
+                              _ ("Too many open files. Choose fewer events or threads, or the "
+                                 "whole system."));
     case ENOSPC:
     case EBUSY:
       return hl_capture_fail (
           error, HL_CAPTURE_ERROR_LIMIT, subject,
-          _("The processor has no counter or breakpoint left for this event."));
+          _ ("The processor has no counter or breakpoint left for this event."));
     default:
       return hl_capture_fail (error, HL_CAPTURE_ERROR_FAILED, subject, g_strerror (code));
     }

@@ -30,13 +30,13 @@ hl_target_list_cpus (const HlCaptureSpec *spec, GError **error)
   if (chosen == NULL)
     {
       hl_capture_fail (error, HL_CAPTURE_ERROR_INVALID, spec->cpus,
-                       _("This is not a list of CPUs, such as 0,2-3."));
+                       _ ("This is not a list of CPUs, such as 0,2-3."));
       return NULL;
     }
   for (guint i = 0; i < chosen->len; i++)
     if (!hl_ids_contain (present, g_array_index (chosen, gint32, i)))
       {
-        fail_for_id (error, g_array_index (chosen, gint32, i), _("There is no such CPU."));
+        fail_for_id (error, g_array_index (chosen, gint32, i), _ ("There is no such CPU."));
         return NULL;
       }
   return g_steal_pointer (&chosen);
@@ -58,7 +58,7 @@ hl_target_list_processes (const HlCaptureSpec *spec, GError **error)
 
       if (pid <= 0)
         {
-          fail_for_id (error, id, _("There is no such process or thread."));
+          fail_for_id (error, id, _ ("There is no such process or thread."));
           return NULL;
         }
       if (g_hash_table_add (seen, GINT_TO_POINTER (pid)))
@@ -67,6 +67,6 @@ hl_target_list_processes (const HlCaptureSpec *spec, GError **error)
 
   if (pids->len > 0)
     return g_steal_pointer (&pids);
-  hl_capture_fail (error, HL_CAPTURE_ERROR_INVALID, NULL, _("No process was chosen."));
+  hl_capture_fail (error, HL_CAPTURE_ERROR_INVALID, NULL, _ ("No process was chosen."));
   return NULL;
 }

@@ -24,7 +24,7 @@ fail (GError **error, const char *message)
 static gboolean
 fail_as_cut (GError **error)
 {
-  return fail (error, _("It is cut off inside its header, before the first sample"));
+  return fail (error, _ ("It is cut off inside its header, before the first sample"));
 }
 
 gboolean
@@ -36,10 +36,10 @@ hl_container_identify (const guint8 *start, gsize size, HlLayout *layout, gboole
   guint64 header_size = hl_cursor_u64 (&cursor);
 
   if (size == 0)
-    return fail (error, _("It is empty"));
+    return fail (error, _ ("It is empty"));
   if (magic != HL_PERF_MAGIC && magic != __builtin_bswap64 (HL_PERF_MAGIC)
       && memcmp (&magic, VERSION_1_MAGIC, sizeof magic) != 0)
-    return fail (error, _("It is not a recording in the perf.data format"));
+    return fail (error, _ ("It is not a recording in the perf.data format"));
   if (cursor.overrun)
     return fail_as_cut (error);
 
@@ -83,7 +83,7 @@ read_events (HlCursor file, Section section, guint64 entry_size, HlEventTable *e
   gsize id_budget = hl_cursor_left (&file); /* Sections that overlap must not multiply the work. */
 
   if (entry_size < PERF_ATTR_SIZE_VER0 + SECTION_ENTRY_SIZE || section.size < entry_size)
-    return fail (error, _("Its header is damaged: it lists no events"));
+    return fail (error, _ ("Its header is damaged: it lists no events"));
   if (entries.overrun)
     return fail_as_cut (error);
 
@@ -95,7 +95,7 @@ read_events (HlCursor file, Section section, guint64 entry_size, HlEventTable *e
       if (!hl_event_table_add (events, &attr, error))
         return FALSE;
       if (hl_cursor_left (&ids) > id_budget)
-        return fail (error, _("The description of an event is damaged"));
+        return fail (error, _ ("The description of an event is damaged"));
       id_budget -= hl_cursor_left (&ids);
       hl_event_table_add_ids (events, events->n_events - 1, ids);
     }
@@ -128,7 +128,8 @@ read_features (HlCursor file, HlCursor table, const guint64 *bits, HlHeader *hea
 
       if (table.overrun || (contents.overrun && section.size > 0))
         hl_header_note_damage (
-            header, _("The recording is cut off after its last sample. All samples are there, but some of what it said about its computer, events and programs is missing."));
+            header, _ ("The recording is cut off after its last sample. All samples are there, but "
+                       "some of what it said about its computer, events and programs is missing."));
       else if (section.size > 0)
         {
           header->sections[number] = contents;
@@ -144,8 +145,9 @@ note_cut_data (HlHeader *header, guint64 n_present, guint64 n_expected)
   g_autofree char *expected = g_format_size (n_expected);
   g_autofree char *message = g_strdup_printf (
       /* Translators: both are sizes, such as “1.2 MB”. */
-      _("The recording is cut off after %s of %s. Later samples are missing, and so is what it said about its computer, events and programs."),
-         present, expected);
+      _ ("The recording is cut off after %s of %s. Later samples are missing, and so is what it "
+         "said about its computer, events and programs."),
+      present, expected);
 
   hl_header_note_damage (header, message);
 }
@@ -172,7 +174,8 @@ read_file_layout (HlCursor file, HlHeader *header, HlCursor *records, GError **e
   *records = rest;
   if (data.size == 0)
     hl_header_note_damage (
-        header, _("The recorder did not finish this recording. Its last moments are missing, and so is what it would have said about its computer, events and programs."));
+        header, _ ("The recorder did not finish this recording. Its last moments are missing, and "
+                   "so is what it would have said about its computer, events and programs."));
   else if (data.size > hl_cursor_left (&rest))
     note_cut_data (header, hl_cursor_left (&rest), data.size);
   else

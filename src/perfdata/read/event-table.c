@@ -140,13 +140,13 @@ hl_event_table_add (HlEventTable *table, HlCursor *attr, GError **error)
   if (event == HL_MAX_RECORDED_EVENTS)
     {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                   _("It has more events than the limit of %d"), HL_MAX_RECORDED_EVENTS);
+                   _ ("It has more events than the limit of %d"), HL_MAX_RECORDED_EVENTS);
       return FALSE;
     }
   if (!read_attr (attr, &info.attr))
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                           _("The description of an event is damaged"));
+                           _ ("The description of an event is damaged"));
       return FALSE;
     }
 

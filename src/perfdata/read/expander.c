@@ -43,7 +43,7 @@ hl_expander_free (HlExpander *expander)
 static gboolean
 fail_as_damaged (HlExpander *expander)
 {
-  expander->failure = _("The compressed data is damaged. Everything after the damage is missing.");
+  expander->failure = _ ("The compressed data is damaged. Everything after the damage is missing.");
   return FALSE;
 }
 
@@ -79,7 +79,8 @@ expand (HlExpander *expander)
   if (!hl_expansion_is_plausible (expander->n_compressed, expander->n_expanded)
       || !hl_record_count_is_plausible (expander->n_compressed, expander->n_records))
     {
-      expander->failure = _("The compressed data expands far more than any real recording does. The rest of it was not read.");
+      expander->failure = _ ("The compressed data expands far more than any real recording does. "
+                             "The rest of it was not read.");
       return FALSE;
     }
   if (out->pos == out->size)

@@ -36,8 +36,9 @@ fail_to_open (const char *path, int cause, GError **error)
   g_autofree char *quoted = g_shell_quote (path);
   g_autofree char *word = g_filename_display_name (quoted);
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
-               _("It belongs to %s, and you have no permission to read it. To make it yours, run: sudo chown -R $USER %s"),
-                  owner->pw_name, word);
+               _ ("It belongs to %s, and you have no permission to read it. To make it yours, run: "
+                  "sudo chown -R $USER %s"),
+               owner->pw_name, word);
   return FALSE;
 }
 
@@ -171,7 +172,7 @@ open_path (HlInput *input, const char *path, GCancellable *cancellable, GError *
   if (isatty (input->fd))
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                           _("It is a terminal. Pipe a recording into it, or name a file"));
+                           _ ("It is a terminal. Pipe a recording into it, or name a file"));
       return FALSE;
     }
   if (!is_plain_file (input->fd))
@@ -189,7 +190,7 @@ open_directory (HlInput *input, const char *path, GCancellable *cancellable, GEr
   if (!g_file_test (main_file, G_FILE_TEST_IS_REGULAR))
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_IS_DIRECTORY,
-                           _("It is a folder, and not one that a recorder has made"));
+                           _ ("It is a folder, and not one that a recorder has made"));
       return FALSE;
     }
   input->folder = g_strdup (path);

@@ -154,7 +154,7 @@ step_through_files (HlIntake *intake, GError **error)
   if (intake->input->is_cut)
     hl_header_note_damage (
         intake->header,
-        _("The compressed data is damaged. Everything after the damage is missing."));
+        _ ("The compressed data is damaged. Everything after the damage is missing."));
   return HL_INTAKE_ENDED;
 }
 

@@ -41,9 +41,9 @@ name_culprit (const char *path, GError **error)
 
   g_autofree char *name = hl_text_dup_printable (path, -1);
   if (g_str_equal (path, "-"))
-    g_prefix_error (error, _("Cannot read standard input: "));
+    g_prefix_error (error, _ ("Cannot read standard input: "));
   else
-    g_prefix_error (error, _("Cannot open “%s”: "), name);
+    g_prefix_error (error, _ ("Cannot open “%s”: "), name);
 }
 
 static HlReader *
@@ -250,7 +250,8 @@ note_final_damage (HlReader *reader)
 
   for (guint i = 0; i < reader->input->files->len; i++)
     if (hl_mapping_has_changed (reader->input->files->pdata[i]))
-      header->info.damage = _("The file changed while it was being read, so samples may be missing or wrong. Open it again.");
+      header->info.damage = _ ("The file changed while it was being read, so samples may be "
+                               "missing or wrong. Open it again.");
 
   if (reader->n_malformed > 0)
     {
@@ -278,7 +279,7 @@ finish (HlReader *reader)
 
   if (reader->failure == NULL && reader->header.events.n_events == 0)
     g_set_error_literal (&reader->failure, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                         _("It ends before it has described any event"));
+                         _ ("It ends before it has described any event"));
   if (reader->failure != NULL)
     name_culprit (reader->path, &reader->failure);
 }

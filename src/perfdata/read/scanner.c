@@ -39,7 +39,7 @@ explain_stop (HlScanner *scanner)
     hl_header_note_damage (scanner->header, hl_expander_get_failure (scanner->expander));
   else if (scanner->framer.broken)
     hl_header_note_damage (scanner->header,
-                           _("A record is damaged. Everything after it is missing."));
+                           _ ("A record is damaged. Everything after it is missing."));
   else
     return HL_SCAN_STARVED;
   return HL_SCAN_BROKEN;
@@ -112,7 +112,8 @@ hl_scanner_finish (HlScanner *scanner)
   scanner->finished = TRUE;
   if (hl_framer_is_cut (&scanner->framer)
       || (scanner->expander != NULL && hl_expander_is_cut (scanner->expander)))
-    hl_header_note_damage (scanner->header, _("The recording stops in the middle of a record. Everything after that point is missing."));
+    hl_header_note_damage (scanner->header, _ ("The recording stops in the middle of a record. "
+                                               "Everything after that point is missing."));
 
   if (!hl_framer_get_cut_record (&scanner->framer, &record) || !is_compressed (&record))
     return FALSE;

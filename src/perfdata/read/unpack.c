@@ -65,7 +65,7 @@ create_temporary (GError **error)
       g_autofree char *name = g_filename_display_name (folder);
 
       g_set_error (error, G_IO_ERROR, g_io_error_from_errno (cause),
-                   _("No temporary file can be made in “%s”: %s"), name, g_strerror (cause));
+                   _ ("No temporary file can be made in “%s”: %s"), name, g_strerror (cause));
       return NULL;
     }
   g_unlink (path);
@@ -130,12 +130,12 @@ write_out (Unpacker *unpacker, const guint8 *bytes, gsize size, GCancellable *ca
   if (!hl_expansion_is_plausible (unpacker->n_read, unpacker->n_written))
     {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                   _("It expands beyond the limit of %d times its size"), HL_MAX_EXPANSION);
+                   _ ("It expands beyond the limit of %d times its size"), HL_MAX_EXPANSION);
       return FALSE;
     }
   if (!g_output_stream_write_all (unpacker->out, bytes, size, NULL, cancellable, error))
     {
-      g_prefix_error (error, _("It cannot be unpacked into a temporary file: "));
+      g_prefix_error (error, _ ("It cannot be unpacked into a temporary file: "));
       return FALSE;
     }
   return TRUE;
@@ -207,7 +207,7 @@ hl_unpack (GBytes *first, HlChunkFunc next_chunk, gpointer data, gboolean *is_cu
   if (*is_cut && unpacker.n_written == 0)
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                           _("It is compressed, and damaged from the start"));
+                           _ ("It is compressed, and damaged from the start"));
       return -1;
     }
   g_unix_output_stream_set_close_fd (G_UNIX_OUTPUT_STREAM (unpacker.out), FALSE);

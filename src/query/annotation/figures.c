@@ -31,21 +31,20 @@ hl_figures_list (const HlAnnotation *annotation, guint32 file, HlFigure *figures
 const char *
 hl_figure_get_title (HlFigure figure, const HlAnnotation *annotation)
 {
-  static const char
-      *const titles[] = {
-        [HL_FIGURE_SELF] = N_("Self"),     [HL_FIGURE_TOTAL] = N_("Total"),
-                                                                    [HL_FIGURE_BEFORE] = N_("Before"), [HL_FIGURE_AFTER] = N_("After"),
-                                                                                                                           [HL_FIGURE_CHANGE] = N_("Change"),
-                                                                                                                           };
+  static const char *const titles[] = {
+    [HL_FIGURE_SELF] = N_ ("Self"),     [HL_FIGURE_TOTAL] = N_ ("Total"),
+    [HL_FIGURE_BEFORE] = N_ ("Before"), [HL_FIGURE_AFTER] = N_ ("After"),
+    [HL_FIGURE_CHANGE] = N_ ("Change"),
+  };
 
   return figure.kind == HL_FIGURE_EVENT ? annotation->series[figure.series].event_name
-                                        : _(titles[figure.kind]);
+                                        : _ (titles[figure.kind]);
 }
 
 guint
 hl_figure_count_characters (HlFigure figure, const HlAnnotation *annotation)
 {
-  g_autofree char *widest_share = g_strdup_printf (_("%.1f%%"), 100.0);
+  g_autofree char *widest_share = g_strdup_printf (_ ("%.1f%%"), 100.0);
   guint share = g_utf8_strlen (widest_share, -1);
   const guint n_characters[] = {
     [HL_FIGURE_SELF] = share, [HL_FIGURE_TOTAL] = share, [HL_FIGURE_EVENT] = 10,
@@ -93,8 +92,8 @@ hl_figure_dup_text (HlFigure figure, const HlAnnotation *annotation, HlSpot spot
     return g_strdup ("");
   if (figure.kind == HL_FIGURE_BEFORE || figure.kind == HL_FIGURE_AFTER)
     return format_amount (annotation, series, cost.total.period);
-  return g_strdup_printf (percent < 0.05 ? _("<%.1f%%")
-                                         : _("%.1f%%"), percent < 0.05 ? 0.1 : percent);
+  return g_strdup_printf (percent < 0.05 ? _ ("<%.1f%%") : _ ("%.1f%%"),
+                          percent < 0.05 ? 0.1 : percent);
 }
 
 double
@@ -127,10 +126,10 @@ summarize_change (const HlAnnotation *annotation, HlSpot spot, HlScale scale)
   g_autofree char *amount_after = format_amount (annotation, now, after.period);
 
   return g_strdup_printf (hl_weights_differ (before, after)
-                          ? _("Before %s (%.1f%%), after %s (%.1f%%)")
-                          : _("Before %s (%.1f%%), after %s (%.1f%%): within noise"),
-                               amount_before, hl_series_get_total_percent (then, scale, before),
-                               amount_after, hl_series_get_total_percent (now, scale, after));
+                              ? _ ("Before %s (%.1f%%), after %s (%.1f%%)")
+                              : _ ("Before %s (%.1f%%), after %s (%.1f%%): within noise"),
+                          amount_before, hl_series_get_total_percent (then, scale, before),
+                          amount_after, hl_series_get_total_percent (now, scale, after));
 }
 
 char *
@@ -145,7 +144,7 @@ hl_figures_dup_summary (const HlAnnotation *annotation, HlSpot spot, HlScale sca
   if (spot.kind == HL_SPOT_LINE && spot.index != HL_NO_INDEX
       && is_compared (annotation, annotation->lines[spot.index].file))
     return summarize_change (annotation, spot, scale);
-  text = g_string_new (cost.total.samples == 0 ? _("No samples") : NULL);
+  text = g_string_new (cost.total.samples == 0 ? _ ("No samples") : NULL);
   if (cost.total.samples > 0)
     g_string_printf (text,
                      ngettext ("Self %.1f%%, Total %.1f%% (%s, %s sample)",
@@ -156,8 +155,8 @@ hl_figures_dup_summary (const HlAnnotation *annotation, HlSpot spot, HlScale sca
 
   for (series++; series < annotation->series + annotation->n_series; series++)
     if (series->side == HL_SIDE_CURRENT)
-      g_string_append_printf (text, _(", %s %.1f%%"), series->event_name,
-                                       hl_series_get_total_percent (
-                                           series, scale, hl_series_get_cost (series, spot).total));
+      g_string_append_printf (
+          text, _ (", %s %.1f%%"), series->event_name,
+          hl_series_get_total_percent (series, scale, hl_series_get_cost (series, spot).total));
   return g_string_free (text, FALSE);
 }

@@ -56,7 +56,7 @@ hl_annotation_dup_instruction_place (const HlAnnotation *annotation, guint32 ins
       if (i == 0)
         g_string_append (text, place);
       else
-        g_string_append_printf (text, _(" in %s, inlined at %s"), name, place);
+        g_string_append_printf (text, _ (" in %s, inlined at %s"), name, place);
     }
   g_string_append_printf (
       text, text->len > 0 ? " (%s+0x%" G_GINT64_MODIFIER "x)" : "%s+0x%" G_GINT64_MODIFIER "x",
@@ -137,9 +137,9 @@ hl_annotation_dup_skid_note (const HlAnnotation *annotation, HlSpot spot)
         g_autofree char *landed = name_instruction (annotation, skid->landed, spot.kind);
         g_autofree char *likely = name_instruction (annotation, skid->likely, spot.kind);
 
-        return g_strdup_printf (_("Skid: the %s at %s is the likely cause of the cost at %s"),
-                                   annotation->listing->instructions[skid->likely].mnemonic, likely,
-                                   landed);
+        return g_strdup_printf (_ ("Skid: the %s at %s is the likely cause of the cost at %s"),
+                                annotation->listing->instructions[skid->likely].mnemonic, likely,
+                                landed);
       }
   return NULL;
 }
@@ -155,11 +155,11 @@ hl_annotation_dup_remark (const HlAnnotation *annotation, HlSpot spot)
   if (skid)
     {
       name = name_instruction (annotation, skid->landed, spot.kind);
-      return g_strdup_printf (_("likely cause of the cost at %s (skid)"), name);
+      return g_strdup_printf (_ ("likely cause of the cost at %s (skid)"), name);
     }
   if (spot.kind == HL_SPOT_LINE && spot.index != HL_NO_INDEX
       && annotation->lines[spot.index].is_removed)
-    return g_strdup (_("removed"));
+    return g_strdup (_ ("removed"));
 
   /* An interrupt is entered from anywhere, and a direct call names its target already. */
   if (n_calls == 0
@@ -168,7 +168,7 @@ hl_annotation_dup_remark (const HlAnnotation *annotation, HlSpot spot)
           && g_str_has_suffix (annotation->listing->instructions[spot.index].operands, ">")))
     return NULL;
   name = hl_callee_dup_name (calls, HL_NAME_SHORT);
-  return g_strdup_printf (calls[0].inlined ? _("→ %s (inlined)") : _("→ %s"), name);
+  return g_strdup_printf (calls[0].inlined ? _ ("→ %s (inlined)") : _ ("→ %s"), name);
 }
 
 static char *
@@ -179,21 +179,21 @@ explain_lack_of_lines (HlBinary *binary)
   g_autofree char *quoted = g_shell_quote (path);
 
   if (hl_binary_get_kind (binary) == HL_BINARY_KERNEL)
-    return g_strdup (_("Source lines are not shown for the kernel."));
+    return g_strdup (_ ("Source lines are not shown for the kernel."));
   if (hl_binary_get_kind (binary) != HL_BINARY_FILE)
-    return g_strdup (_("This code has no source lines."));
+    return g_strdup (_ ("This code has no source lines."));
   if (hl_binary_query_file (binary, NULL) != HL_FILE_FOUND)
     return hl_binary_dup_problem (binary);
   if (hl_binary_has_debug_info (binary))
     return g_strdup_printf (
-        _("%s has no debug info for this function. Compile its file with -g to see the source."),
-           name);
+        _ ("%s has no debug info for this function. Compile its file with -g to see the source."),
+        name);
   if (hl_binary_is_system (binary))
-    return g_strdup_printf (_("%s has no debug info. Install the -dbgsym, -dbg or -debuginfo "
-                              "package of the package that owns %s, or set DEBUGINFOD_URLS."),
-                               name, quoted);
+    return g_strdup_printf (_ ("%s has no debug info. Install the -dbgsym, -dbg or -debuginfo "
+                               "package of the package that owns %s, or set DEBUGINFOD_URLS."),
+                            name, quoted);
   return g_strdup_printf (
-      _("%s has no debug info. Build it with -g, and do not strip it, to see the source."), name);
+      _ ("%s has no debug info. Build it with -g, and do not strip it, to see the source."), name);
 }
 
 char *
@@ -205,15 +205,15 @@ hl_annotation_dup_notice (const HlAnnotation *annotation, guint32 file)
   if (!at)
     return annotation->binary ? explain_lack_of_lines (annotation->binary) : NULL;
   if (at->status == HL_SOURCE_MISSING)
-    return g_strdup_printf (_("The source file %s was not found."), name);
+    return g_strdup_printf (_ ("The source file %s was not found."), name);
   if (at->status == HL_SOURCE_CHANGED)
-    return g_strdup_printf (_("%s has changed since the profiled program was built, so the costs "
-                              "may not fit its lines. Rebuild and record again."),
-                               name);
+    return g_strdup_printf (_ ("%s has changed since the profiled program was built, so the costs "
+                               "may not fit its lines. Rebuild and record again."),
+                            name);
   if (hl_annotation_get_baseline (annotation) && !at->is_comparable)
     return g_strdup_printf (
-        _("The lines of %s cannot be compared, as the baseline’s source is not at hand."), name);
+        _ ("The lines of %s cannot be compared, as the baseline’s source is not at hand."), name);
   if (at->source->is_copy)
-    return g_strdup_printf (_("This is a copy of %s as it was when the program ran."), name);
+    return g_strdup_printf (_ ("This is a copy of %s as it was when the program ran."), name);
   return NULL;
 }

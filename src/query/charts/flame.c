@@ -26,7 +26,7 @@ static const char *
 get_place_name (const HlPlace *place, HlNameStyle style)
 {
   if (place == NULL)
-    return _("all");
+    return _ ("all");
   if (place->function != NULL)
     return hl_function_get_name (place->function, style);
   return place->comm != NULL ? place->comm : "";

@@ -108,6 +108,6 @@ hl_export_to_file (HlAnalysis *analysis, HlExportFormat format, GFile *file,
 
   g_autofree char *name = g_file_get_parse_name (file);
   g_autofree char *printable = hl_text_dup_printable (name, -1);
-  g_prefix_error (error, _("Cannot export to “%s”: "), printable);
+  g_prefix_error (error, _ ("Cannot export to “%s”: "), printable);
   return FALSE;
 }

@@ -97,7 +97,7 @@ append_heading (GString *out, const HlFlame *flame)
 
   g_string_append_printf (out, "<text id='heading' x='%d' y='24'>", MARGIN);
   if (flame->n_boxes == 0)
-    append_text (out, _("No samples"));
+    append_text (out, _ ("No samples"));
   else
     {
       g_autofree char *weight = describe_weight (flame->analysis, side->kept);
@@ -106,7 +106,8 @@ append_heading (GString *out, const HlFlame *flame)
 
       append_text (out, heading);
       g_string_append_printf (out, "</text>\n<text id='hint' x='%d' y='44'>", MARGIN);
-      append_text (out, _("Callers are above their callees. Click a box to zoom in, and press Escape to zoom out."));
+      append_text (out, _ ("Callers are above their callees. Click a box to zoom in, and press "
+                           "Escape to zoom out."));
     }
   g_string_append (out, "</text>\n");
 }

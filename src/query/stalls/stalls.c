@@ -259,10 +259,10 @@ hl_stalls_dup_summary (const HlStalls *stalls)
   g_autofree char *limit = hl_text_format_duration ((double) stalls->longer_than_ns);
 
   if (stalls->n_loops == 0)
-    return g_strdup (_("No thread was seen to keep returning to poll, select or epoll"));
+    return g_strdup (_ ("No thread was seen to keep returning to poll, select or epoll"));
   if (stalls->n_found == 0)
-    return g_strdup_printf (_("No thread stayed away from its main loop for longer than %s"),
-                               limit);
+    return g_strdup_printf (_ ("No thread stayed away from its main loop for longer than %s"),
+                            limit);
   if (stalls->n_stalls < stalls->n_found)
     return g_strdup_printf (ngettext ("The longest %u of %u stall longer than %s",
                                       "The longest %u of %u stalls longer than %s",

@@ -10,9 +10,9 @@ dup_state (HlThreadState state, double time_ns)
   g_autofree char *time = hl_text_format_duration (time_ns);
 
   if (state == HL_THREAD_RUNNING)
-    return g_strdup_printf (_("%s running"), time);
-  return state == HL_THREAD_BLOCKED ? g_strdup_printf (_("%s blocked"), time)
-                                    : g_strdup_printf (_("%s preempted"), time);
+    return g_strdup_printf (_ ("%s running"), time);
+  return state == HL_THREAD_BLOCKED ? g_strdup_printf (_ ("%s blocked"), time)
+                                    : g_strdup_printf (_ ("%s preempted"), time);
 }
 
 char *
@@ -34,7 +34,7 @@ const char *
 hl_thread_state_get_name (HlThreadState state)
 {
   if (state == HL_THREAD_RUNNING)
-    return C_("thread state", "Running");
-  return state == HL_THREAD_BLOCKED       ? C_("thread state", "Blocked")
-                                          : C_("thread state", "Preempted");
+    return C_ ("thread state", "Running");
+  return state == HL_THREAD_BLOCKED ? C_ ("thread state", "Blocked")
+                                    : C_ ("thread state", "Preempted");
 }
