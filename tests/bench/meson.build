@@ -4,3 +4,4 @@ executable('empty-window', 'empty-window.c',
   dependencies: dependency('libadwaita-1', include_type: 'system'),
 )
 executable('main-loop', 'main-loop.c', dependencies: app_deps, link_whole: app_library)
+executable('annotation', 'annotation.c', dependencies: engine_dep)
