@@ -8,7 +8,9 @@
 /* V8 marks its files, and moves their line addresses to where perf inject will put the code. */
 #define V8_MARK 0xdeadbeef
 #define V8_LINE_ADDRESS_BIAS 0x40
-/* Node 20 writes paths from memory that it has freed, whose start the allocator has taken. */
+#define SAME_FILE "\xff"
+/* Node 18 and 20 write paths from memory that they have freed, whose start the allocator has taken.
+ */
 #define V8_DAMAGED_SIZE 16
 
 /* A runtime maps its file and writes the header in one go. Times further apart than this come from
@@ -112,7 +114,9 @@ starts_with_text (Cursor cursor)
 {
   const char *text = take_string (&cursor);
 
-  return text != NULL && strlen (text) >= V8_DAMAGED_SIZE / 2 && g_utf8_validate (text, -1, NULL);
+  return text != NULL
+         && (g_str_equal (text, SAME_FILE)
+             || (strlen (text) >= V8_DAMAGED_SIZE / 2 && g_utf8_validate (text, -1, NULL)));
 }
 
 /* Leaves @file as it is where the entry repeats it, and makes it NULL where it is not known. */
@@ -127,7 +131,7 @@ take_file (HlJitDump *dump, Cursor *cursor, const char **file)
     return FALSE;
   if (damaged)
     text = dump->files_by_tail != NULL ? g_hash_table_lookup (dump->files_by_tail, text) : NULL;
-  if (g_strcmp0 (text, "\xff") != 0)
+  if (g_strcmp0 (text, SAME_FILE) != 0)
     *file = text != NULL && *text != '\0' ? g_intern_string (text) : NULL;
   return TRUE;
 }
