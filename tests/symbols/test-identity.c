@@ -4,10 +4,16 @@
 #define BUILD "gcc -O2 -g $PROGRAMS/chain.c "
 #define WHOLE "^complete;.*`main;[^;]*`outer;[^;]*`leaf;$"
 
-/* Runs "app" and, while it waits, whatever is given. */
+/* Runs "app" and, while it waits, whatever is given. It ends only once the capture, which lags by a
+ * tenth of a second, has come to its maps: a file that has gone is reachable only until then. */
 #define WHILE_RUNNING(launcher, change)                                                            \
   "mkfifo in out; " launcher " wait < in > out & exec 3> in 4< out; read line <&4; " change        \
-  "; echo >&3; wait $!"
+  "; for i in $(seq 600); do ls -l /proc/$PPID/fd | grep -q /app && break; sleep 0.05; done; "     \
+  "echo >&3; wait $!"
+
+#define IN_CONTAINER                                                                               \
+  "unshare --mount --pid --fork sh -ec "                                                           \
+  "'mkdir box; mount -t tmpfs none box; mv app box; cp other app; box/app $0'"
 
 #define FIRST_THEN_SECOND "for i in 1 2 3 4 5 6 7 8; do ./app; done; cat other > app; ./app"
 
@@ -145,10 +151,7 @@ main (int argc, char **argv)
                         test_live);
   g_test_add_data_func ("/identity/replaced-while-running", WHILE_RUNNING ("./app", "mv other app"),
                         test_live);
-  g_test_add_data_func ("/identity/container",
-                        "mkdir box; unshare --mount --pid --fork sh -ec "
-                        "'mount -t tmpfs none box; mv app box; cp other app; box/app'",
-                        test_live);
+  g_test_add_data_func ("/identity/container", WHILE_RUNNING (IN_CONTAINER, "true"), test_live);
   g_test_add_data_func ("/identity/rebuilt-between-runs", "", test_rebuilt_between_runs);
   g_test_add_data_func ("/identity/rebuilt-without-build-id", "-Wl,--build-id=none",
                         test_rebuilt_between_runs);
