@@ -15,6 +15,9 @@ hl_cli_print_view (const HlCliView *view, HlAnalyzer *analyzer, HlSnapshot *snap
     {
       if (!view->json && event != always_shown && snapshot->totals[event].n_samples == 0)
         continue;
+      if (baseline != NULL
+          && hl_snapshot_find_same_event (baseline, snapshot, event) == baseline->n_events)
+        continue;
 
       g_autoptr (HlAnalysis) analysis =
           hl_cli_view_analyze (view, analyzer, snapshot, baseline, event);

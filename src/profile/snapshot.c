@@ -74,6 +74,19 @@ hl_snapshot_find_sampled_event (const HlSnapshot *snapshot)
   return 0;
 }
 
+/* Waiting is time too, but not the time that a clock counts. */
+static gboolean
+count_alike (const HlSnapshot *snapshot, guint event, const HlSnapshot *other, guint other_event)
+{
+  const struct perf_event_attr *a = &snapshot->events[event].attr;
+  const struct perf_event_attr *b = &other->events[other_event].attr;
+
+  return !hl_snapshot_event_has_spans (snapshot, event)
+         && !hl_snapshot_event_has_spans (other, other_event) && a->exclude_user == b->exclude_user
+         && ((a->type == b->type && a->config == b->config)
+             || (hl_attr_is_clock (a) && hl_attr_is_clock (b)));
+}
+
 guint
 hl_snapshot_find_same_event (const HlSnapshot *snapshot, const HlSnapshot *other, guint other_event)
 {
@@ -81,14 +94,9 @@ hl_snapshot_find_same_event (const HlSnapshot *snapshot, const HlSnapshot *other
 
   for (guint i = snapshot->n_events; i-- > 0 && other_event < other->n_events;)
     {
-      const HlEventInfo *a = &snapshot->events[i];
-      const HlEventInfo *b = &other->events[other_event];
-
-      if (g_strcmp0 (a->name, b->name) == 0)
+      if (g_strcmp0 (snapshot->events[i].name, other->events[other_event].name) == 0)
         return i;
-      if ((a->attr.type == b->attr.type && a->attr.config == b->attr.config)
-          || (hl_snapshot_event_is_time (snapshot, i)
-              && hl_snapshot_event_is_time (other, other_event)))
+      if (count_alike (snapshot, i, other, other_event))
         alike = i;
     }
   return alike;

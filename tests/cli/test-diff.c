@@ -51,11 +51,31 @@ test_same_program_is_noise (void)
         json_object_get_boolean_member (json_array_get_object_element (rows, i), "significant"));
 }
 
+static void
+test_only_like_events (void)
+{
+  if (!hl_test_need_root ())
+    return;
+  record ("before.data", PHASES, "1");
+  hl_test_succeed (HL_TEST_CLI, "record", "-e", "task-clock,cpu-clock:k,page-faults", "--off-cpu",
+                   "-o", "after.data", "--", PHASES, "20", "1");
+
+  g_autofree char *json =
+      hl_test_output (HL_TEST_CLI, "diff", "--json", "before.data", "after.data");
+  g_autoptr (JsonNode) root = json_from_string (json, NULL);
+  JsonArray *events = json_object_get_array_member (json_node_get_object (root), "events");
+
+  g_assert_cmpuint (json_array_get_length (events), ==, 1);
+  g_assert_cmpstr (json_object_get_string_member (parse_first_event (json), "name"), ==,
+                   "task-clock");
+}
+
 int
 main (int argc, char **argv)
 {
   hl_test_init (&argc, &argv);
   g_test_add_func ("/diff/doubling-is-flagged", test_doubling_is_flagged);
   g_test_add_func ("/diff/same-program-is-noise", test_same_program_is_noise);
+  g_test_add_func ("/diff/only-like-events", test_only_like_events);
   return g_test_run ();
 }
