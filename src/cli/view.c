@@ -329,6 +329,10 @@ hl_cli_view_analyze (const HlCliView *view, HlAnalyzer *analyzer, HlSnapshot *sn
 
   query.event = event;
   hl_cli_view_get_range (view, snapshot, &query.from_ns, &query.to_ns);
+  /* A reading of one run's clock means nothing in another run. */
+  if (baseline != NULL && view->from.given == view->from.from_start
+      && view->to.given == view->to.from_start)
+    hl_cli_view_get_range (view, baseline, &query.baseline_from_ns, &query.baseline_to_ns);
   return hl_analysis_new (analyzer, snapshot, baseline, &query);
 }
 

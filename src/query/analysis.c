@@ -65,12 +65,17 @@ add_history (HlAnalysisSide *side, const HlQuery *query)
 static void
 weigh_side (HlAnalysis *analysis, HlSide side_id)
 {
-  static const HlQuery everything;
+  const HlQuery *query = &analysis->query;
   HlAnalysisSide *side = &analysis->sides[side_id];
 
   side->filter = hl_trace_filter_new (analysis, side_id);
   side->weights = hl_new_table (HlWeight, side->snapshot->traces.length);
-  add_history (side, side_id == HL_SIDE_CURRENT ? &analysis->query : &everything);
+  if (side_id == HL_SIDE_CURRENT)
+    add_history (side, query);
+  else if (query->baseline_to_ns != 0)
+    add_range (side, query->baseline_from_ns, query->baseline_to_ns);
+  else
+    add_interval (side, 0, G_MAXUINT64, 1);
 
   for (guint32 trace = 1; trace < side->snapshot->traces.length; trace++)
     {
@@ -87,7 +92,7 @@ weigh_side (HlAnalysis *analysis, HlSide side_id)
       else
         side->weights[trace] = (HlWeight){ 0 };
     }
-  if (analysis->query.relative)
+  if (query->relative)
     side->whole = side->kept;
 }
 

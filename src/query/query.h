@@ -45,6 +45,7 @@ typedef struct
 
   /* In the samples' clock, @to_ns excluded; both 0 for no range. A range overrides the history. */
   guint64 from_ns, to_ns;
+  guint64 baseline_from_ns, baseline_to_ns; /* the same, in the baseline's clock */
 
   HlHistory history;
   guint n_ticks;

@@ -70,6 +70,22 @@ test_only_like_events (void)
                    "task-clock");
 }
 
+static void
+test_range_from_the_start (void)
+{
+  if (!hl_test_need_root ())
+    return;
+  record ("run.data", PHASES, "1");
+
+  JsonObject *event =
+      cli_event ("diff", "--no-inline", "--time", "+0,+0.1", "run.data", "run.data");
+  JsonObject *report = cli_event ("report", "--no-inline", "--time", "+0,+0.1", "-i", "run.data");
+  double expected = get_for_symbol (report, "first_phase", "self");
+
+  g_assert_cmpfloat (get_for_symbol (event, "first_phase", "before"), ==, expected);
+  g_assert_cmpfloat (get_for_symbol (event, "first_phase", "after"), ==, expected);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -77,5 +93,6 @@ main (int argc, char **argv)
   g_test_add_func ("/diff/doubling-is-flagged", test_doubling_is_flagged);
   g_test_add_func ("/diff/same-program-is-noise", test_same_program_is_noise);
   g_test_add_func ("/diff/only-like-events", test_only_like_events);
+  g_test_add_func ("/diff/range-from-the-start", test_range_from_the_start);
   return g_test_run ();
 }
