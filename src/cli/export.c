@@ -7,6 +7,7 @@
 
 #include <gio/gunixoutputstream.h>
 #include <glib/gi18n.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct
@@ -76,6 +77,19 @@ choose_format (const Options *options, HlExportFormat *format, GError **error)
 }
 
 static gboolean
+check_output (const Options *options, const HlCliInput *input, GError **error)
+{
+  struct stat in, out;
+
+  if (!goes_to_file (options) || stat (hl_cli_input_get_path (input), &in) != 0
+      || stat (options->output, &out) != 0 || in.st_dev != out.st_dev || in.st_ino != out.st_ino)
+    return TRUE;
+  g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                       _ ("The export would replace the recording; give -o another file"));
+  return FALSE;
+}
+
+static gboolean
 choose_event (const Options *options, const HlSnapshot *snapshot, guint *event, GError **error)
 {
   g_autoptr (GString) names = g_string_new (NULL);
@@ -122,7 +136,8 @@ hl_cli_export (int argc, char **argv, GError **error)
   hl_cli_input_add_options (&input, context);
   add_options (&options, context);
   hl_cli_view_add_options (&view, context);
-  if (!hl_cli_parse (context, argc, argv, 0, error) || !choose_format (&options, &format, error))
+  if (!hl_cli_parse (context, argc, argv, 0, error) || !choose_format (&options, &format, error)
+      || !check_output (&options, &input, error))
     return EXIT_FAILURE;
 
   g_autoptr (HlSnapshot) snapshot = hl_cli_input_load (&input, error);

@@ -211,6 +211,7 @@ test_refusals (void)
   static const char *const cases[][3] = {
     { "--format", "png", "folded, pprof, svg" },
     { "--event", "cycles", "expected cpu-clock, " },
+    { "-o", "./perf.data", "would replace the recording" },
     { "-o", "/dev/full", "No space left" },
     { "-o", "/nonexistent/out", "No such file" },
   };
