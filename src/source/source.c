@@ -83,15 +83,6 @@ get_slot (Sources *sources, const char *file)
   return slot;
 }
 
-/* 0 where the binary is not at hand, so that no file passes as older. */
-static gint64
-get_built_ns (HlBinary *binary)
-{
-  HlFileInfo info;
-
-  return hl_binary_query_file (binary, &info) == HL_FILE_FOUND ? info.mtime_ns : 0;
-}
-
 static GPtrArray *
 list_candidates (HlBinary *binary, const char *file)
 {
@@ -127,7 +118,7 @@ search_disk (HlBinary *binary, const char *file, const char *digest)
           hl_source_text_new_for_path (paths->pdata[i], &written_ns, NULL);
       gboolean fits = text
                       && (digest ? strcmp (digest, hl_source_text_get_digest (text)) == 0
-                                 : written_ns <= get_built_ns (binary));
+                                 : written_ns <= hl_binary_get_built_ns (binary));
 
       if (fits || (text && !found.text))
         {
@@ -151,7 +142,7 @@ resolve (HlBinary *binary, const char *file, const Slot *slot)
 
   /* A copy settles what was compiled, unless the binary has been linked again since: an edit that
    * changes neither code nor lines leaves the build id as it was. */
-  if (copy && !digest && kept_for_ns >= get_built_ns (binary))
+  if (copy && !digest && kept_for_ns >= hl_binary_get_built_ns (binary))
     digest = hl_source_text_get_digest (copy);
 
   source = search_disk (binary, file, digest);

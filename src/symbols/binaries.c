@@ -228,6 +228,10 @@ hl_binaries_dup_description (HlBinaries *binaries, HlBinary *binary)
       binary->image != NULL ? hl_image_get_provenance (binary->image) : binary->provenance;
   GVariant *code =
       binary->jit != NULL ? hl_jit_save (binary->jit) : g_variant_new (HL_JIT_SAVED_TYPE, NULL);
+
+  if (binary->jit != NULL)
+    provenance.identity.mtime_ns = hl_jit_get_started_ns (binary->jit);
+
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&binaries->lock);
   g_autofree const char **keys = g_new0 (const char *, binary->keys->len + 1);
 
@@ -312,6 +316,6 @@ hl_binaries_restore (HlBinaries *binaries, GBytes *bytes)
   for (char **key = keys; *key != NULL; key++)
     add_key (binaries, binary, g_strdup (*key));
   if (binary->jit != NULL)
-    hl_jit_restore (binary->jit, code);
+    hl_jit_restore (binary->jit, code, provenance.identity.mtime_ns);
   return binary;
 }

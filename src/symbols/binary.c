@@ -188,6 +188,16 @@ hl_binary_query_file (HlBinary *binary, HlFileInfo *info)
   return state;
 }
 
+gint64
+hl_binary_get_built_ns (HlBinary *binary)
+{
+  HlFileInfo info;
+
+  if (binary->jit != NULL)
+    return hl_jit_get_started_ns (binary->jit);
+  return hl_binary_query_file (binary, &info) == HL_FILE_FOUND ? info.mtime_ns : 0;
+}
+
 static char *
 dup_file_problem (HlBinary *binary)
 {

@@ -84,6 +84,9 @@ typedef struct
 /* Fills @info, which may be NULL, where the file is found; otherwise only its machine, with that of
  * the recording or 0. */
 HlFileState hl_binary_query_file (HlBinary *binary, HlFileInfo *info);
+/* The time of day after which an edit of its source is not in it; 0 where unknown, so that no
+ * source passes as older. */
+gint64 hl_binary_get_built_ns (HlBinary *binary);
 /* Translated: why the binary has no names or code; NULL where nothing is wrong. */
 char *hl_binary_dup_problem (HlBinary *binary);
 /* The bytes from @start to @end, fewer where the file ends; NULL where there are none. It reads the

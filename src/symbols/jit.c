@@ -3,6 +3,7 @@
 #include "symbols/jit-formats.h"
 #include "symbols/regular-file.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -21,6 +22,7 @@ struct HlJit
   HlJitCode *code;
   char *dump_path; /* NULL to read perf-PID.map */
   HlJitDump dump;
+  gint64 started_ns;
   int fd;
   GByteArray *unparsed;
   gboolean finished, restored;
@@ -91,6 +93,16 @@ has_trusted_owner (int fd, const char *process_folder)
              || (stat (process_folder, &process) == 0 && file.st_uid == process.st_uid));
 }
 
+static gint64
+get_birth_ns (int fd)
+{
+  struct statx status;
+
+  if (statx (fd, "", AT_EMPTY_PATH, STATX_BTIME, &status) != 0 || !(status.stx_mask & STATX_BTIME))
+    return 0;
+  return status.stx_btime.tv_sec * G_GINT64_CONSTANT (1000000000) + status.stx_btime.tv_nsec;
+}
+
 static void
 open_file (HlJit *jit, const HlMachine *machine)
 {
@@ -103,8 +115,10 @@ open_file (HlJit *jit, const HlMachine *machine)
     jit->fd = open_below (jit, machine->symfs, jit->pid);
   if (jit->fd >= 0 && jit->dump_path == NULL && !has_trusted_owner (jit->fd, folder))
     close_file (jit);
-  if (jit->fd >= 0)
-    jit->unparsed = g_byte_array_new ();
+  if (jit->fd < 0)
+    return;
+  jit->unparsed = g_byte_array_new ();
+  jit->started_ns = get_birth_ns (jit->fd);
 }
 
 /* @time_ns is for functions that have no time of their own. */
@@ -206,6 +220,14 @@ hl_jit_resolve (HlJit *jit, guint64 ip, guint64 time_ns)
   return hl_jit_code_resolve (jit->code, ip, time_ns);
 }
 
+gint64
+hl_jit_get_started_ns (HlJit *jit)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jit->lock);
+
+  return jit->started_ns;
+}
+
 gboolean
 hl_jit_has_names (HlJit *jit)
 {
@@ -294,7 +316,7 @@ hl_jit_save (HlJit *jit)
 }
 
 void
-hl_jit_restore (HlJit *jit, GVariant *saved)
+hl_jit_restore (HlJit *jit, GVariant *saved, gint64 started_ns)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jit->lock);
   guint64 start, size, time_ns;
@@ -303,6 +325,7 @@ hl_jit_restore (HlJit *jit, GVariant *saved)
   GVariantIter iter;
 
   jit->restored = jit->finished = TRUE;
+  jit->started_ns = started_ns;
   g_variant_iter_init (&iter, saved);
   while (g_variant_iter_next (&iter, "(uttt^&ay)", &layer, &start, &size, &time_ns, &name))
     hl_jit_code_add_to_layer (jit->code, layer, start, size, time_ns, name);

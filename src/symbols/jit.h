@@ -21,6 +21,9 @@ void hl_jit_finish (HlJit *jit, gint32 pid);
 guint hl_jit_get_epoch (HlJit *jit, guint64 time_ns);
 guint64 hl_jit_resolve (HlJit *jit, guint64 ip, guint64 time_ns);
 
+/* The time of day at which the runtime made its file, before compiling anything; 0 if unknown. */
+gint64 hl_jit_get_started_ns (HlJit *jit);
+
 gboolean hl_jit_has_names (HlJit *jit);
 gboolean hl_jit_find_symbol (HlJit *jit, guint64 address, HlSymbol *symbol);
 gboolean hl_jit_find_line (HlJit *jit, guint64 address, HlSourceFrame *frame);
@@ -28,4 +31,4 @@ GBytes *hl_jit_read (HlJit *jit, guint64 start, guint64 end);
 
 /* What resolving needs, as a floating HL_JIT_SAVED_TYPE. Once restored, no file is read. */
 GVariant *hl_jit_save (HlJit *jit);
-void hl_jit_restore (HlJit *jit, GVariant *saved);
+void hl_jit_restore (HlJit *jit, GVariant *saved, gint64 started_ns);

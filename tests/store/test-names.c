@@ -105,6 +105,35 @@ test_jit (void)
   g_assert_cmpstr (before, ==, after);
 }
 
+static void
+test_jit_source (void)
+{
+  if (!hl_test_need_root () || !hl_test_need_program ("node"))
+    return;
+
+  g_assert_true (g_file_set_contents (
+      hl_test_path ("churn.js"),
+      "function churn (n) {\n"
+      "  let s = 0; for (let i = 0; i < n; i++) s = (s * 31 + i) % 1009; /* a secret */\n"
+      "  return s; }\n"
+      "while (process.cpuUsage ().user < 400000) churn (100000);\n",
+      -1, NULL));
+  hl_test_succeed (HL_TEST_CLI, "record", "--", "node", "--perf-prof",
+                   "--no-write-protect-code-memory", "churn.js");
+  hl_test_succeed ("sh", "-c", "rm jit-*.dump");
+
+  JsonArray *rows = report_rows (0, "--sort", "symbol", "--my-code");
+  const char *hottest =
+      json_object_get_string_member (json_array_get_object_element (rows, 0), "symbol");
+  g_autofree char *as_run = hl_test_output (HL_TEST_CLI, "annotate", "--json", hottest);
+  hl_test_succeed ("sed", "-i", "1i// A new line", "churn.js");
+  g_autofree char *edited = hl_test_output (HL_TEST_CLI, "annotate", "--json", hottest);
+
+  g_assert_nonnull (strstr (as_run, "a secret"));
+  g_assert_nonnull (strstr (edited, "\"source\":\"changed\""));
+  g_assert_null (strstr (edited, "a secret"));
+}
+
 static const char *
 get_version_1 (void)
 {
@@ -231,6 +260,7 @@ main (int argc, char **argv)
   g_test_add_func ("/names/rebuild", test_rebuild);
   g_test_add_func ("/names/source-only-on-request", test_source_only_on_request);
   g_test_add_func ("/names/jit", test_jit);
+  g_test_add_func ("/names/jit-source", test_jit_source);
   g_test_add_func ("/names/version-1", test_version_1);
   g_test_add_func ("/names/kernel-after-reboot", test_kernel_after_reboot);
   g_test_add_func ("/names/unusable-section", test_unusable_section);
