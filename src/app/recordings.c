@@ -25,17 +25,7 @@ hl_recordings_add_recent (const char *path)
 char *
 hl_recordings_dup_title (const char *path)
 {
-  g_autoptr (GPtrArray) leftovers = hl_leftovers_list ();
-
-  for (guint i = 0; i < leftovers->len; i++)
-    {
-      const HlLeftover *leftover = g_ptr_array_index (leftovers, i);
-
-      if (g_str_equal (leftover->path, path))
-        return g_strdup (leftover->title);
-    }
-  return g_str_equal (path, "-") ? g_strdup (_ ("Standard Input"))
-                                 : g_filename_display_basename (path);
+  return g_str_equal (path, "-") ? g_strdup (_ ("Standard Input")) : hl_leftover_dup_title (path);
 }
 
 static AdwActionRow *

@@ -18,11 +18,23 @@ leftover_free (gpointer data)
 }
 
 /* NULL for one that is open, or has no records. */
+char *
+hl_leftover_dup_title (const char *path)
+{
+  g_autoptr (HlSpoolFolder) folder = hl_spool_folder_peek (path);
+  g_autoptr (GBytes) title =
+      hl_spool_folder_is_at (path) ? hl_spool_folder_read (folder, HL_SPOOL_TITLE) : NULL;
+
+  if (title == NULL || g_bytes_get_size (title) == 0)
+    return g_filename_display_basename (path);
+  return hl_text_dup_printable (g_bytes_get_data (title, NULL), g_bytes_get_size (title));
+}
+
 static HlLeftover *
 leftover_new (const char *path)
 {
-  g_autoptr (HlSpoolFolder) folder = hl_spool_folder_open (path, NULL);
-  if (folder == NULL)
+  g_autoptr (HlSpoolFolder) folder = hl_spool_folder_peek (path);
+  if (!hl_spool_folder_try_lock (folder))
     return NULL;
 
   g_autoptr (GPtrArray) names = hl_spool_folder_list (folder);
@@ -45,15 +57,11 @@ leftover_new (const char *path)
   if (ended_us == 0 || second == NULL)
     return NULL;
 
-  g_autoptr (GBytes) title = hl_spool_folder_read (folder, HL_SPOOL_TITLE);
-  gboolean titled = title != NULL && g_bytes_get_size (title) > 0;
   HlLeftover *leftover = g_new (HlLeftover, 1);
 
   *leftover = (HlLeftover){
     .path = g_strdup (path),
-    .title = titled
-                 ? hl_text_dup_printable (g_bytes_get_data (title, NULL), g_bytes_get_size (title))
-                 : g_filename_display_basename (path),
+    .title = hl_leftover_dup_title (path),
     .ended = g_date_time_add (second, ended_us % G_USEC_PER_SEC),
     .size_bytes = size_bytes,
   };

@@ -14,6 +14,9 @@ typedef struct
 /* Of HlLeftover, newest first, without those that a running Hotline has open. */
 GPtrArray *hl_leftovers_list (void);
 
+/* Its title even while it is open; for any other path, the base name. */
+char *hl_leftover_dup_title (const char *path);
+
 gboolean hl_leftover_discard (const char *path, GError **error);
 
 /* Removes the oldest until the others fit @bound_bytes. The newest always stays. */

@@ -8,6 +8,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#define LOCK_ATTEMPTS 20
+#define LOCK_RETRY_US 10000
 #define SUFFIX ".hotline-capture"
 
 struct HlSpoolFolder
@@ -80,10 +82,26 @@ hl_spool_folder_make (HlSpoolFolder *folder, GError **error)
 }
 
 HlSpoolFolder *
+hl_spool_folder_peek (const char *path)
+{
+  return folder_new_take (g_strdup (path));
+}
+
+gboolean
+hl_spool_folder_try_lock (HlSpoolFolder *folder)
+{
+  return lock (folder, LOCK_EX | LOCK_NB, NULL);
+}
+
+HlSpoolFolder *
 hl_spool_folder_open (const char *path, GError **error)
 {
-  g_autoptr (HlSpoolFolder) folder = folder_new_take (g_strdup (path));
+  g_autoptr (HlSpoolFolder) folder = hl_spool_folder_peek (path);
 
+  /* Whoever lists the leftovers holds each lock for a moment. */
+  for (guint i = 0; i < LOCK_ATTEMPTS; i++, g_usleep (LOCK_RETRY_US))
+    if (hl_spool_folder_try_lock (folder))
+      return g_steal_pointer (&folder);
   return lock (folder, LOCK_EX | LOCK_NB, error) ? g_steal_pointer (&folder) : NULL;
 }
 

@@ -19,6 +19,9 @@ gboolean hl_spool_folder_is_at (const char *path);
 /* A new one, which is not made on disk until hl_spool_folder_make(). */
 HlSpoolFolder *hl_spool_folder_new (void);
 gboolean hl_spool_folder_make (HlSpoolFolder *folder, GError **error);
+/* Without the lock, and so only for reading. */
+HlSpoolFolder *hl_spool_folder_peek (const char *path);
+gboolean hl_spool_folder_try_lock (HlSpoolFolder *folder);
 /* Fails with G_IO_ERROR_BUSY while another has it open. */
 HlSpoolFolder *hl_spool_folder_open (const char *path, GError **error);
 void hl_spool_folder_free (HlSpoolFolder *folder);
