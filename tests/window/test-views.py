@@ -169,8 +169,13 @@ def test_a_refresh_keeps_the_scroll_position():
         app.click("All")
         wait(lambda: len(table.rows()) > 4, "more rows than fit")
         unscrolled = table.scroll_position()
-        app.point_at(table.rows()[0].node, "click", 5)
-        wait(lambda: table.scroll_position() > unscrolled, "the list to scroll")
+
+        def scroll():  # X can swallow a turn of the wheel that comes with the pointer's arrival
+            app.point_at(table.list, "click", 5)
+            return table.scroll_position() > unscrolled
+
+        wait(scroll, "the list to scroll")
+        scenes.wait_for_refreshes(app, 1)
         scrolled = table.scroll_position()
         scenes.wait_for_refreshes(app, 3)
         assert table.scroll_position() == scrolled
