@@ -19,7 +19,7 @@ parse_arguments (char **argv, HlCaptureSpec *spec, GStrv *paths, char **symfs,
     { NULL },
   };
   g_autoptr (GOptionContext) context = g_option_context_new (_ ("[FILE… | - | -- COMMAND…]"));
-  g_auto (GStrv) words = hl_options_dup_detached (argv);
+  g_auto (GStrv) words = hl_options_dup_detached (argv, TRUE);
   gboolean has_command = g_strv_contains ((const char *const *) argv, "--");
 
   g_option_context_set_summary (context, _ ("Profile a program live, or open a recording."));

@@ -250,32 +250,24 @@ hl_capture_options_finish (HlCaptureSpec *spec, char *const *arguments, GError *
 #define SHORT_FLAGS "KUZabgz"
 #define SHORT_OPTIONS_WITH_VALUES "CEFGcdeiopstu"
 
-/* The common ones; after any other, a word that is no option might be the command. */
-static gboolean
-takes_next_word (const char *option)
-{
-  static const char *const options[] = { "--call-graph", "--duration", "--filter", "--sort", NULL };
-
-  return g_strv_contains (options, option);
-}
-
 GStrv
-hl_options_dup_detached (char *const *argv)
+hl_options_dup_detached (char *const *argv, gboolean takes_command)
 {
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  gboolean command_is_marked = !takes_command || g_strv_contains ((const char *const *) argv, "--");
 
   g_strv_builder_add (words, *argv++);
-  while (*argv != NULL && (*argv)[0] == '-' && !g_str_equal (*argv, "--"))
+  while (*argv != NULL && !g_str_equal (*argv, "--") && ((*argv)[0] == '-' || command_is_marked))
     {
       const char *word = *argv++;
-      const char *letter = word + 1 + strspn (word + 1, SHORT_FLAGS);
+      const char *letter = word[0] == '-' ? word + 1 + strspn (word + 1, SHORT_FLAGS) : "";
       gboolean takes_value = *letter != '\0' && strchr (SHORT_OPTIONS_WITH_VALUES, *letter) != NULL;
       g_autofree char *option = takes_value ? g_strndup (word, letter + 1 - word) : g_strdup (word);
 
       g_strv_builder_add (words, option);
       if (takes_value && letter[1] != '\0')
         g_strv_builder_add (words, letter + 1);
-      else if (*argv != NULL && (takes_value || takes_next_word (word)))
+      else if (*argv != NULL && takes_value)
         g_strv_builder_add (words, *argv++);
     }
   g_strv_builder_addv (words, (const char **) argv);

@@ -78,7 +78,8 @@ main (int argc, char **argv)
     }
 
   /* Parsing shuffles and clears the array that it is given. */
-  g_auto (GStrv) words = hl_options_dup_detached (argv + 1);
+  g_auto (GStrv) words = hl_options_dup_detached (
+      argv + 1, g_strv_contains ((const char *[]){ "record", "stat", "top", NULL }, argv[1]));
   guint n_words = g_strv_length (words);
   g_autofree char **borrowed = g_memdup2 (words, (n_words + 1) * sizeof *words);
   int status = run ((int) n_words, borrowed, &error);

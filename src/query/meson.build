@@ -3,6 +3,7 @@ query_sources = files(
   'analyzer.c',
   'calls.c',
   'counts.c',
+  'edits.c',
   'frames.c',
   'functions.c',
   'paths.c',

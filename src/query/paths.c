@@ -1,6 +1,7 @@
 #include "query/paths.h"
 
 #include "base/id-map.h"
+#include "query/edits.h"
 
 /* Where a stack was last placed. One entry does, as a group's traces mostly come together. */
 typedef struct
@@ -35,6 +36,7 @@ struct HlPaths
   HlColumn ancestry; /* by node: one bit of 64 for each place on its path */
   HlIdMap children;  /* by parent and place */
   HlColumn level_places;
+  HlEdits *edits;
   Side sides[HL_N_SIDES];
 };
 
@@ -46,6 +48,7 @@ hl_paths_new (HlPathsStyle style, HlPlaces *places, HlFunctions *functions)
 
   paths->style = style;
   paths->places = places;
+  paths->edits = hl_edits_new ();
   if ((style.keys & HL_KEY_SYMBOL) != 0)
     paths->truncated_place = hl_places_intern (places, &truncated, style.keys & HL_FRAME_KEYS);
   hl_column_pad (&paths->nodes, sizeof (HlNode), 1);
@@ -68,6 +71,7 @@ hl_paths_free (HlPaths *paths)
   hl_column_clear (&paths->ancestry);
   hl_id_map_clear (&paths->children);
   hl_column_clear (&paths->level_places);
+  hl_edits_free (paths->edits);
   g_free (paths);
 }
 
@@ -125,6 +129,17 @@ get_child (HlPaths *paths, guint32 group, guint32 parent, guint32 part)
   return hl_id_map_intern (&paths->children, key, paths->nodes.length - 1);
 }
 
+static void
+match_across_edits (HlPaths *paths, const Side *side, HlBinary *binary, HlPlace *place)
+{
+  Side *baseline = &paths->sides[HL_SIDE_BASELINE];
+
+  if (side == baseline)
+    hl_edits_carry_over (paths->edits, binary, place);
+  else if (hl_edits_note_current (paths->edits, binary, place->file))
+    baseline->trace_nodes.length = baseline->stack_nodes.length = baseline->frame_places.length = 0;
+}
+
 static FramePlaces
 get_frame_places (HlPaths *paths, Side *side, guint32 frame, gboolean is_leaf)
 {
@@ -136,7 +151,8 @@ get_frame_places (HlPaths *paths, Side *side, guint32 frame, gboolean is_leaf)
     return *known;
 
   HlKeys keys = paths->style.keys & HL_FRAME_KEYS;
-  HlPlace place = { .dso = hl_binary_get_name (hl_snapshot_frame (side->snapshot, frame)->binary) };
+  HlBinary *binary = hl_snapshot_frame (side->snapshot, frame)->binary;
+  HlPlace place = { .dso = hl_binary_get_name (binary) };
   HlShowFlags show = paths->style.show | (differs_as_leaf ? HL_SHOW_AS_LEAF : 0);
   const HlLevel *levels = NULL;
 
@@ -151,6 +167,9 @@ get_frame_places (HlPaths *paths, Side *side, guint32 frame, gboolean is_leaf)
           place.file = levels[i].file;
           place.line = levels[i].line;
         }
+      if ((keys & HL_KEY_SRCLINE) != 0 && place.file != NULL)
+        match_across_edits (paths, side, binary, &place);
+
       guint32 id = hl_places_intern (paths->places, &place, keys);
       hl_column_append (&paths->level_places, guint32) = id;
     }

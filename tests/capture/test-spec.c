@@ -125,7 +125,7 @@ test_attached_values (void)
 {
   const char *const cases[][2] = {
     { "x -F999 -agc7 -ecycles:u", "x -F 999 -agc 7 -e cycles:u" },
-    { "x --call-graph fp -o -c1 -p1", "x --call-graph fp -o -c1 -p 1" },
+    { "x --call-graph fp -o -c1 -p1 -- y", "x --call-graph fp -o -c1 -p 1 -- y" },
     { "x -a gcc -c1", "x -a gcc -c1" },
     { "x -- gcc -c1", "x -- gcc -c1" },
   };
@@ -133,7 +133,7 @@ test_attached_values (void)
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       g_auto (GStrv) typed = g_strsplit (cases[i][0], " ", -1);
-      g_auto (GStrv) words = hl_options_dup_detached (typed);
+      g_auto (GStrv) words = hl_options_dup_detached (typed, TRUE);
       g_autofree char *line = g_strjoinv (" ", words);
 
       g_assert_cmpstr (line, ==, cases[i][1]);

@@ -86,12 +86,32 @@ test_range_from_the_start (void)
   g_assert_cmpfloat (get_for_symbol (event, "first_phase", "after"), ==, expected);
 }
 
+static void
+test_lines_match_across_edits (void)
+{
+  if (!hl_test_need_root ())
+    return;
+  hl_test_succeed ("cp", g_test_get_filename (G_TEST_DIST, "cli/split.c", NULL), "app.c");
+  hl_test_succeed ("cc", "-O2", "-g", "app.c", "-o", "app");
+  record ("before.data", "./app", "0");
+  hl_test_succeed ("sh", "-c",
+                   "sed -i '1i int a;\\nint b;\\nint c;' app.c; cc -O2 -g app.c -o app");
+  record ("after.data", "./app", "0");
+
+  JsonObject *now = get_first_row (cli_event ("report", "--sort", "srcline", "-i", "after.data"));
+  JsonObject *row = find_row (cli_event ("diff", "--sort", "srcline", "before.data", "after.data"),
+                              "srcline", json_object_get_string_member (now, "srcline"));
+  g_assert_cmpfloat (json_object_get_double_member (row, "before_percent"), >, 50);
+  g_assert_cmpfloat (json_object_get_double_member (row, "after_percent"), >, 50);
+}
+
 int
 main (int argc, char **argv)
 {
   hl_test_init (&argc, &argv);
   g_test_add_func ("/diff/doubling-is-flagged", test_doubling_is_flagged);
   g_test_add_func ("/diff/same-program-is-noise", test_same_program_is_noise);
+  g_test_add_func ("/diff/lines-match-across-edits", test_lines_match_across_edits);
   g_test_add_func ("/diff/only-like-events", test_only_like_events);
   g_test_add_func ("/diff/range-from-the-start", test_range_from_the_start);
   return g_test_run ();

@@ -99,7 +99,7 @@ hl_setup_from_text (const char *text, GError **error)
   g_option_context_set_help_enabled (context, FALSE);
   g_option_context_add_group (context, hl_capture_options_new (setup));
   if (g_shell_parse_argv (line, NULL, &typed, NULL))
-    words = hl_options_dup_detached (typed);
+    words = hl_options_dup_detached (typed, FALSE);
   if (words == NULL)
     g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
                          _ ("A quote is not closed."));

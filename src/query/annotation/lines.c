@@ -1,6 +1,7 @@
 #include "query/annotation/lines.h"
 
 #include "base/id-map.h"
+#include "query/edits.h"
 #include "source/match.h"
 
 #include <string.h>
@@ -104,14 +105,6 @@ find_counterpart (const HlLineIndex *self, const char *name)
   return n_current > 0 && g_hash_table_size (self->pairings) == 0 ? 0 : HL_NO_INDEX;
 }
 
-static gboolean
-are_same_build (HlBinary *a, HlBinary *b)
-{
-  const char *key = a ? hl_binary_get_cache_key (a) : NULL;
-
-  return key && g_strcmp0 (key, hl_binary_get_cache_key (b)) == 0;
-}
-
 static Pairing *
 pair_file (HlLineIndex *self, HlSites *const sites[HL_N_SIDES], const char *name)
 {
@@ -132,7 +125,7 @@ pair_file (HlLineIndex *self, HlSites *const sites[HL_N_SIDES], const char *name
     }
 
   file = get_file (self, pairing->file);
-  file->is_comparable = are_same_build (current, baseline) && file->name == name;
+  file->is_comparable = hl_builds_are_same (current, baseline) && file->name == name;
   if (file->is_comparable || before->status != HL_SOURCE_OK || file->status != HL_SOURCE_OK)
     return pairing;
 
