@@ -69,6 +69,11 @@ def allow(condition, seconds=10):
         time.sleep(0.05)
 
 
+def find_window(*criteria):
+    """A search fails whenever any window goes while it looks."""
+    return min(wait(lambda: ask_x("search", "--onlyvisible", *criteria).split(), "a window"), key=int)
+
+
 def settled(read):
     """What read returns, once that has stayed the same for longer than two refreshes."""
 
@@ -273,8 +278,7 @@ class Hotline(Node):
         return os.pread(self.log.fileno(), 1 << 20, 0).decode(errors="replace")
 
     def window_id(self):
-        found = ask_x("search", "--onlyvisible", "--pid", str(self.process.pid)).split()
-        return min(found, key=int, default=None)
+        return find_window("--pid", str(self.process.pid))
 
     def n_samples(self):
         """The count in the header bar."""
@@ -343,7 +347,7 @@ class Hotline(Node):
         """Drags a file in from another program, which lives as long as the with statement."""
         with subprocess.Popen([Path(__file__).with_name("drag-source.py"), path]) as source:
             try:
-                window = run("xdotool", "search", "--sync", "--onlyvisible", "--name", "Drag Source").split()[0]
+                window = find_window("--name", "Drag Source")
                 run("xdotool", "windowmove", "--sync", window, 1500, 100)
 
                 # A drag cannot wait for either program, so a busy machine may need several.
