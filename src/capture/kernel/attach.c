@@ -51,6 +51,7 @@ typedef struct
   GHashTable *witnesses; /* by id */
   GHashTable *threads;   /* by tid */
   gint64 deadline_us;
+  gboolean testimony_lost;
 } Attach;
 
 static void
@@ -106,6 +107,7 @@ take_testimony (const struct perf_event_header *header, gpointer data)
     guint64 id;
   } *record = (const void *) header;
 
+  attach->testimony_lost |= header->type == PERF_RECORD_LOST;
   if (header->type != PERF_RECORD_SWITCH || record->pid != attach->pid)
     return;
 
@@ -119,8 +121,10 @@ take_testimony (const struct perf_event_header *header, gpointer data)
 }
 
 static void
-hear_witnesses (Attach *attach)
+hear_witnesses (gpointer data)
 {
+  Attach *attach = data;
+
   for (guint i = 0; i < attach->rings->len; i++)
     hl_ring_drain (attach->rings->pdata[i], take_testimony, attach);
 }
@@ -286,6 +290,17 @@ run_round (Attach *attach, gboolean *quiet, GError **error)
   return TRUE;
 }
 
+/* A thread whose testimony was lost would be covered twice. */
+static void
+start_again (Attach *attach)
+{
+  for (guint i = 0; i < attach->roots->len; i++)
+    if (!((Root *) attach->roots->pdata[i])->closed)
+      close_root (attach, attach->roots->pdata[i]);
+  hear_witnesses (attach);
+  attach->testimony_lost = FALSE;
+}
+
 static gboolean
 attach_with_witnesses (gint32 pid, const HlAttachFuncs *funcs, gpointer data, gboolean *settled,
                        GError **error)
@@ -301,6 +316,7 @@ attach_with_witnesses (gint32 pid, const HlAttachFuncs *funcs, gpointer data, gb
     .deadline_us = g_get_monotonic_time () + PATIENCE_US,
   };
   guint n_quiet = 0;
+  gboolean in_time;
 
   attach.rings = hl_rings_open (attach.cpus, WITNESS_RING_BYTES, error);
   if (attach.rings == NULL)
@@ -311,12 +327,15 @@ attach_with_witnesses (gint32 pid, const HlAttachFuncs *funcs, gpointer data, gb
       gboolean quiet;
 
       if (n_quiet > 0)
-        hl_clones_wait (pid);
+        hl_clones_wait (pid, hear_witnesses, &attach);
       if (!run_round (&attach, &quiet, error))
         return FALSE;
-      n_quiet = quiet ? n_quiet + 1 : 0;
+      n_quiet = quiet && !attach.testimony_lost ? n_quiet + 1 : 0;
+      in_time = g_get_monotonic_time () < attach.deadline_us;
+      if (attach.testimony_lost && in_time)
+        start_again (&attach);
     }
-  while (n_quiet < QUIET_ROUNDS && g_get_monotonic_time () < attach.deadline_us);
+  while (n_quiet < QUIET_ROUNDS && in_time);
 
   *settled = n_quiet == QUIET_ROUNDS;
   return TRUE;
@@ -338,7 +357,7 @@ hl_attach_process (gint32 pid, const HlAttachFuncs *funcs, gpointer data, gboole
     }
 
   /* Most processes hold still, and need no witnesses. */
-  hl_clones_wait (pid);
+  hl_clones_wait (pid, NULL, NULL);
   g_autoptr (GArray) after = hl_ids_list_threads (pid);
   *settled = hl_ids_equal (before, after);
   if (*settled)

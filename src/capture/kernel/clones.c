@@ -29,7 +29,7 @@ examine (gint32 pid, gint32 tid, Suspect *suspect)
 }
 
 void
-hl_clones_wait (gint32 pid)
+hl_clones_wait (gint32 pid, void (*meanwhile) (gpointer data), gpointer data)
 {
   gint64 deadline_us = g_get_monotonic_time () + PATIENCE_US;
   g_autoptr (GArray) tids = hl_ids_list_threads (pid);
@@ -46,6 +46,10 @@ hl_clones_wait (gint32 pid)
 
       while (g_get_monotonic_time () < deadline_us && examine (pid, then.tid, &now)
              && now.ran_ns - then.ran_ns < LONGER_THAN_A_CLONE_NS)
-        g_usleep (POLL_US);
+        {
+          if (meanwhile != NULL)
+            meanwhile (data);
+          g_usleep (POLL_US);
+        }
     }
 }

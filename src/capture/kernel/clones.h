@@ -5,5 +5,5 @@
 #include <glib.h>
 
 /* Waits, for half a second at most, until no thread of @pid can still be in a clone() that began
- * before this call. */
-void hl_clones_wait (gint32 pid);
+ * before this call. @meanwhile, if given, is called again and again. */
+void hl_clones_wait (gint32 pid, void (*meanwhile) (gpointer data), gpointer data);

@@ -375,7 +375,7 @@ hl_event_set_enable (HlEventSet *set, gboolean enabled)
   /* Twice, as a thread that is being created during the first pass can inherit the old state. */
   hl_site_enable (descriptors, enabled);
   for (guint i = 0; enabled && set->pids != NULL && i < set->pids->len; i++)
-    hl_clones_wait (g_array_index (set->pids, gint32, i));
+    hl_clones_wait (g_array_index (set->pids, gint32, i), NULL, NULL);
   hl_site_enable (descriptors, enabled);
   set->enabled = enabled;
 }
