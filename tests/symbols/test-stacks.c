@@ -173,12 +173,13 @@ test_gtk_application (void)
   workshop_assert_share (snapshot, "libgtk-4", "^complete;", 99);
 }
 
-/* Rows of "count name", for the symbols that have one. */
+/* Rows of "count name", for the symbols that have one. Without its build-id cache, perf names
+ * nothing in the vdso. */
 static char *
 dup_self_counts (const char *report)
 {
-  g_autofree char *script =
-      g_strconcat (report, " | grep -v '0x\\|@plt\\|^_init$\\|^_fini$' | sort | uniq -c", NULL);
+  g_autofree char *script = g_strconcat (
+      report, " | grep -v '0x\\|@plt\\|^__vdso_\\|^_init$\\|^_fini$' | sort | uniq -c", NULL);
 
   return hl_test_output ("sh", "-c", script, HL_TEST_CLI);
 }
