@@ -9,7 +9,7 @@ import tempfile
 import threading
 import time
 
-PATIENCE_S = 60
+PATIENCE_S = 30
 
 
 @dataclasses.dataclass
