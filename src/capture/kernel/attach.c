@@ -14,7 +14,7 @@
 #define PATIENCE_US (5 * G_USEC_PER_SEC)
 #define PARTIAL_GRACE_US 200000 /* most partly covered threads end by themselves */
 #define POLL_US 500
-#define QUIET_ROUNDS 2 /* a listing can end early when a thread exits under it */
+#define QUIET_ROUNDS 4 /* a listing can skip threads when another exits under it */
 #define WITNESS_RING_BYTES (512 << 10)
 
 /* A thread on which events were opened. */
@@ -38,6 +38,7 @@ typedef struct
 {
   Root *root; /* its latest own */
   gboolean gone;
+  gboolean counted_out;  /* partly covered, and found to have gone in an earlier round */
   GHashTable *inherited; /* Root to whether it showed the later witness */
 } Thread;
 
@@ -224,22 +225,36 @@ wait_until_scheduled (Attach *attach, gint32 tid)
     g_usleep (POLL_US);
 }
 
+/* Goes by the testimony, as a listing can skip threads. One that has just gone still counts, since
+ * it may have left an heir that has yet to run. */
+static void
+note_partial_heirs (Attach *attach)
+{
+  GHashTableIter iter;
+  gpointer tid;
+  Thread *thread;
+  HlTaskStat stat;
+
+  g_hash_table_iter_init (&iter, attach->threads);
+  while (g_hash_table_iter_next (&iter, &tid, (gpointer *) &thread))
+    {
+      Root *ancestor = thread->counted_out ? NULL : find_ancestor (thread, FALSE);
+
+      if (ancestor == NULL)
+        continue;
+      ancestor->partial_now = TRUE;
+      thread->counted_out = !hl_proc_read_stat (attach->pid, GPOINTER_TO_INT (tid), &stat);
+    }
+}
+
 /* Returns whether no living thread is partly covered. */
 static gboolean
-mend_overlaps (Attach *attach, const GArray *tids)
+mend_overlaps (Attach *attach)
 {
   gint64 now_us = g_get_monotonic_time ();
   gboolean sound = TRUE;
 
-  for (guint i = 0; i < tids->len; i++)
-    {
-      Thread *thread = get_thread (attach, g_array_index (tids, gint32, i));
-      Root *ancestor = find_ancestor (thread, FALSE);
-
-      if (ancestor != NULL)
-        ancestor->partial_now = TRUE;
-    }
-
+  note_partial_heirs (attach);
   for (guint i = 0; i < attach->roots->len; i++)
     {
       Root *root = attach->roots->pdata[i];
@@ -282,7 +297,7 @@ run_round (Attach *attach, gboolean *quiet, GError **error)
     wait_until_scheduled (attach, g_array_index (opened, gint32, i));
   hear_witnesses (attach);
 
-  *quiet = mend_overlaps (attach, tids);
+  *quiet = mend_overlaps (attach);
   if (!*quiet)
     g_usleep (POLL_US);
   for (guint i = 0; i < opened->len; i++)
