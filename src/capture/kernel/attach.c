@@ -21,6 +21,7 @@
 typedef struct
 {
   gint32 tid;
+  guint number; /* in the order of opening */
   gboolean closed;
   GArray *witness_fds;
   gint64 partial_since_us; /* since when a living heir has had only a part; else 0 */
@@ -198,7 +199,9 @@ open_root (Attach *attach, gint32 tid, GError **error)
   Root *root = g_new (Root, 1);
   GError *failure = NULL;
 
-  *root = (Root){ .tid = tid, .witness_fds = g_array_new (FALSE, FALSE, sizeof (int)) };
+  *root = (Root){ .tid = tid,
+                  .number = attach->roots->len,
+                  .witness_fds = g_array_new (FALSE, FALSE, sizeof (int)) };
   g_ptr_array_add (attach->roots, root);
   thread->root = root;
   if (!open_witnesses (attach, root, FALSE, &failure)
@@ -225,6 +228,25 @@ wait_until_scheduled (Attach *attach, gint32 tid)
     g_usleep (POLL_US);
 }
 
+/* An open root of which @thread may have more than it should. The later witness is opened one CPU
+ * at a time, so a thread can look partly covered, and be made a root, while its heirs show on
+ * another CPU that it had everything: they then have two ancestors. */
+static Root *
+find_doubtful_ancestor (const Thread *thread)
+{
+  GHashTableIter iter;
+  Root *root;
+  Root *first = NULL;
+
+  g_hash_table_iter_init (&iter, thread->inherited);
+  while (g_hash_table_iter_next (&iter, (gpointer *) &root, NULL))
+    if (!root->closed && first != NULL)
+      return root->number < first->number ? root : first;
+    else if (!root->closed)
+      first = root;
+  return find_ancestor (thread, FALSE);
+}
+
 /* Goes by the testimony, as a listing can skip threads. One that has just gone still counts, since
  * it may have left an heir that has yet to run. */
 static void
@@ -238,7 +260,7 @@ note_partial_heirs (Attach *attach)
   g_hash_table_iter_init (&iter, attach->threads);
   while (g_hash_table_iter_next (&iter, &tid, (gpointer *) &thread))
     {
-      Root *ancestor = thread->counted_out ? NULL : find_ancestor (thread, FALSE);
+      Root *ancestor = thread->counted_out ? NULL : find_doubtful_ancestor (thread);
 
       if (ancestor == NULL)
         continue;
