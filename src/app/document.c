@@ -260,12 +260,6 @@ hl_document_is_running (HlDocument *self)
   return self->running;
 }
 
-gboolean
-hl_document_is_frozen (HlDocument *self)
-{
-  return self->frozen;
-}
-
 const char *
 hl_document_get_search (HlDocument *self)
 {

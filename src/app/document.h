@@ -24,8 +24,7 @@ const char *hl_document_get_path (HlDocument *self); /* NULL for a capture */
 HlSession *hl_document_get_session (HlDocument *self);
 HlSnapshot *hl_document_get_snapshot (HlDocument *self); /* as of the last refresh */
 
-gboolean hl_document_is_running (HlDocument *self); /* still capturing or loading */
-gboolean hl_document_is_frozen (HlDocument *self);
+gboolean hl_document_is_running (HlDocument *self);    /* still capturing or loading */
 const char *hl_document_get_search (HlDocument *self); /* never NULL */
 double hl_document_get_percent_limit (HlDocument *self);
 
